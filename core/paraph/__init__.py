@@ -1,0 +1,1 @@
+"""Paraph verifies handwritten signatures. `paraph.client` talks to a running verifier."""

@@ -1,0 +1,16 @@
+"""The two kinds of failure that reach a user. A message says what happened and what to do next."""
+
+
+class InputError(ValueError):
+    """Bad usage or input: the caller can mend it. Exit status 2."""
+
+
+class Fault(Exception):
+    """Something is broken or unreachable. Never a mismatch. Exit status 3."""
+
+
+def missing_extra(extra: str, purpose: str) -> InputError:
+    return InputError(
+        f"{purpose} needs the '{extra}' extra; in Paraph's source folder, run: "
+        f"pip install '.[{extra}]'"
+    )

@@ -1,0 +1,41 @@
+"""Writing files that hold secrets or pen data."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def private_file(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
+    """A 0600 file that appears whole or not at all, even across a power cut.
+
+    Unless `replace`, an existing file raises `FileExistsError`.
+    """
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(descriptor)
+        if not replace and path.exists():
+            raise FileExistsError(17, "it exists already", str(path))
+        # Root may rewrite a service's file, which the service must still be able to read.
+        with suppress(FileNotFoundError, PermissionError):
+            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def write_private(path: Path, content: bytes, *, replace: bool = False) -> None:
+    with private_file(path, replace=replace) as stream:
+        stream.write(content)

@@ -1,0 +1,137 @@
+"""One peer's connection to one verifier. It reconnects by itself and says when it does."""
+
+from enum import Enum
+from typing import Any, Generic, TypeVar
+
+import msgspec
+import zmq
+
+from paraph.errors import InputError
+from paraph.messages.base import Message, Role, encode
+from paraph.places import Places
+from paraph.settings.site import SiteSettings, tcp_endpoint
+
+Incoming = TypeVar("Incoming")
+
+HEARTBEAT_MS = 1000
+HEARTBEAT_TIMEOUT_MS = 3000
+_REFUSALS = (
+    zmq.EVENT_HANDSHAKE_FAILED_AUTH
+    | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
+    | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
+)
+
+
+class Change(Enum):
+    CONNECTED = "connected"
+    DISCONNECTED = "disconnected"
+    REFUSED = "refused"
+
+
+class PeerKey(msgspec.Struct, frozen=True):
+    """The file that `paraph keys issue` writes. The three keys are Z85 text."""
+
+    name: str
+    role: Role
+    pad: str | None
+    public_key: str
+    secret_key: str
+    verifier_key: str
+
+    def __repr__(self) -> str:
+        return f"<PeerKey {self.name}>"
+
+
+def keep_alive(socket: zmq.Socket[bytes]) -> None:
+    """Notice a TCP peer whose host lost power or network."""
+    socket.heartbeat_ivl = HEARTBEAT_MS
+    socket.heartbeat_timeout = HEARTBEAT_TIMEOUT_MS
+
+
+class Link(Generic[Incoming]):
+    """Poll `sockets`, then call `receive`. Nothing is queued for a verifier that is away."""
+
+    def __init__(
+        self, endpoint: str, decoder: msgspec.msgpack.Decoder[Incoming], key: PeerKey | None = None
+    ) -> None:
+        self.endpoint = endpoint
+        self.connected = False
+        self._decoder = decoder
+        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        self._socket.linger = 0
+        self._socket.immediate = True
+        self._socket.reconnect_ivl = 50
+        self._socket.reconnect_ivl_max = 500
+        if key is not None:
+            self._socket.ipv6 = "[" in endpoint
+            self._socket.curve_publickey = key.public_key.encode()
+            self._socket.curve_secretkey = key.secret_key.encode()
+            self._socket.curve_serverkey = key.verifier_key.encode()
+            keep_alive(self._socket)
+        self._monitor: zmq.Socket[bytes] = self._socket.get_monitor_socket(
+            zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | _REFUSALS,
+            f"inproc://link-{id(self)}-{self._socket.underlying}",
+        )
+        self._socket.connect(endpoint)
+        self.sockets = (self._socket, self._monitor)
+
+    def send(self, message: Message, *, droppable: bool = False) -> bool:
+        """Whether the message was handed over. Unless it is droppable, allow it a moment."""
+        if not self.connected or not self._socket.poll(0 if droppable else 200, zmq.POLLOUT):
+            return False
+        try:
+            self._socket.send(encode(message), zmq.NOBLOCK)
+        except zmq.Again:
+            return False
+        return True
+
+    def receive(self) -> list[Incoming | Change]:
+        """All that has arrived, without waiting."""
+        arrived: list[Incoming | Change] = []
+        while self._socket.poll(0):
+            try:
+                arrived.append(self._decoder.decode(self._socket.recv()))
+            except msgspec.DecodeError:
+                continue  # a newer verifier's message
+        while self._monitor.poll(0):
+            event = memoryview(self._monitor.recv_multipart()[0])[:2].cast("H")[0]
+            if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
+                self.connected = True
+                arrived.append(Change.CONNECTED)
+            elif event & _REFUSALS:
+                arrived.append(Change.REFUSED)
+            elif self.connected:
+                self.connected = False
+                arrived.append(Change.DISCONNECTED)
+        return arrived
+
+    def close(self) -> None:
+        self._socket.disable_monitor()
+        self._monitor.close(linger=0)
+        self._socket.close()
+
+
+def open_links(role: Role, incoming: Any, places: Places, site: SiteSettings) -> list[Link[Any]]:
+    """A link to each of the site's verifiers, or else to the local one.
+
+    `incoming` is the union of the messages that this role receives.
+    """
+    decoder = msgspec.msgpack.Decoder(incoming)
+    if not site.verifiers:
+        return [Link(places.endpoint(role), decoder)]
+    key = read_peer_key(role, places, site)
+    return [Link(tcp_endpoint(address, role), decoder, key) for address in site.verifiers]
+
+
+def read_peer_key(role: Role, places: Places, site: SiteSettings) -> PeerKey:
+    path = places.secret(site.key_file(role))
+    advice = f"TCP always needs a key; make one with `paraph keys issue NAME --role {role}`"
+    try:
+        key = msgspec.json.decode(path.read_bytes(), type=PeerKey)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}. {advice}") from None
+    except msgspec.DecodeError:
+        raise InputError(f"{path} is not a key file. {advice}") from None
+    if {len(key.public_key), len(key.secret_key), len(key.verifier_key)} != {40}:
+        raise InputError(f"{path} is damaged. {advice}")
+    return key

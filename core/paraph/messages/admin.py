@@ -1,0 +1,248 @@
+"""Messages that only the admin socket takes. Times are seconds since the Unix epoch."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta
+
+from paraph.messages.base import Message, Note, PadName, Role
+from paraph.messages.client import FromClient, Timeout, ToClient
+from paraph.scan import Scan, Specimen
+from paraph.signature import Signature
+
+MIN_REFERENCES = 3
+DEFAULT_REFERENCES = 5
+MAX_REFERENCES = 12  # of each kind
+MAX_PAGE = 1000
+
+PageSize = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
+Serial = Annotated[int, Meta(ge=0, le=2**62)]
+EnrollMode = Literal["new", "add", "replace"]
+
+
+class Enroll(Message, frozen=True):
+    """Enroll from `specimens`, or if there are none from `count` signatures on the pad."""
+
+    user: str
+    consent: Note
+    specimens: tuple[Specimen, ...] = ()
+    mode: EnrollMode = "new"
+    count: Annotated[int, Meta(ge=1, le=MAX_REFERENCES)] = DEFAULT_REFERENCES
+    pad: PadName | None = None
+    timeout_s: Timeout | None = None
+    expires_in_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None
+
+
+class Submit(Message, frozen=True):
+    user: str
+    specimen: Specimen
+
+
+class Capture(Message, frozen=True):
+    """Take one signature from a pad and hand it over, unscored and unstored."""
+
+    pad: PadName | None = None
+    timeout_s: Timeout | None = None
+
+
+class ListUsers(Message, frozen=True):
+    after: str = ""
+    limit: PageSize = MAX_PAGE
+
+
+class ShowUser(Message, frozen=True):
+    user: str
+
+
+class Unlock(Message, frozen=True):
+    user: str
+
+
+class Export(Message, frozen=True):
+    user: str
+
+
+class Erase(Message, frozen=True):
+    user: str
+
+
+class ReadAudit(Message, frozen=True):
+    """Records past the serial number `after`, oldest first unless `newest_first`."""
+
+    user: str | None = None
+    action: Note | None = None
+    outcome: Note | None = None
+    pad: Note | None = None
+    since: float | None = None
+    until: float | None = None
+    after: Serial | None = None
+    newest_first: bool = False
+    limit: PageSize = MAX_PAGE
+
+
+class CheckAudit(Message, frozen=True):
+    pass
+
+
+class ListReviews(Message, frozen=True):
+    pass
+
+
+class ShowReview(Message, frozen=True):
+    review: Note
+
+
+class CloseReview(Message, frozen=True):
+    """Record a person's verdict on an uncertain scan, and erase the scan."""
+
+    review: Note
+    verdict: Literal["accept", "reject", "discard"]
+
+
+class IssueKey(Message, frozen=True):
+    """Admit a CURVE public key. The secret half never reaches the verifier."""
+
+    name: PadName
+    role: Role
+    public_key: Annotated[str, Meta(min_length=40, max_length=40)]
+    pad: PadName | None = None
+
+
+class RevokeKey(Message, frozen=True):
+    name: PadName
+
+
+class ListKeys(Message, frozen=True):
+    pass
+
+
+class Done(Message, frozen=True):
+    pass
+
+
+class User(Message, frozen=True):
+    user: str
+    pen_references: int
+    scan_references: int
+    refreshed_references: int
+    enrolled_at: float
+    consent: str
+    expires_at: float | None
+    failures: int
+    locked: bool
+    retry_after_s: float | None
+
+
+class UserPage(Message, frozen=True):
+    """`after` fetches the next page; it is absent from the last."""
+
+    users: tuple[User, ...]
+    after: str | None
+
+
+class Captured(Message, frozen=True):
+    signature: Signature
+
+
+class AuditRecord(msgspec.Struct, frozen=True):
+    """`user` is absent once the pseudonym has been unlinked."""
+
+    serial: int
+    time: float
+    action: str
+    pseudonym: str | None
+    user: str | None
+    outcome: str | None
+    reason: str | None
+    score: float | None
+    pad: str | None
+    actor: str | None
+    reference: str | None
+
+
+class AuditPage(Message, frozen=True):
+    records: tuple[AuditRecord, ...]
+
+
+class AuditCheck(Message, frozen=True):
+    """`head` names the newest record; kept elsewhere, it shows a later rollback."""
+
+    intact: bool
+    records: int
+    head: str
+    problem: str | None = None
+
+
+class Exported(Message, frozen=True):
+    """All that the store holds about one person."""
+
+    profile: User
+    references: tuple[Specimen, ...]
+    refreshed: tuple[Signature, ...]
+    fingerprints: tuple[bytes, ...]
+    scans_in_review: tuple[Scan, ...]
+    audit: tuple[AuditRecord, ...]
+
+
+class ReviewInfo(msgspec.Struct, frozen=True):
+    review: str
+    user: str
+    time: float
+    expires_at: float
+    score: float
+
+
+class Reviews(Message, frozen=True):
+    reviews: tuple[ReviewInfo, ...]
+
+
+class Review(Message, frozen=True):
+    info: ReviewInfo
+    scan: Scan
+    references: tuple[Specimen, ...]
+
+
+class KeyInfo(msgspec.Struct, frozen=True):
+    name: str
+    role: Role
+    pad: str | None
+    issued_at: float
+
+
+class Keys(Message, frozen=True):
+    keys: tuple[KeyInfo, ...]
+    verifier_key: str
+
+
+FromAdmin = (
+    FromClient
+    | Enroll
+    | Submit
+    | Capture
+    | ListUsers
+    | ShowUser
+    | Unlock
+    | Export
+    | Erase
+    | ReadAudit
+    | CheckAudit
+    | ListReviews
+    | ShowReview
+    | CloseReview
+    | IssueKey
+    | RevokeKey
+    | ListKeys
+)
+ToAdmin = (
+    ToClient
+    | Done
+    | User
+    | UserPage
+    | Captured
+    | AuditPage
+    | AuditCheck
+    | Exported
+    | Reviews
+    | Review
+    | Keys
+)

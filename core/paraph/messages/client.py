@@ -1,0 +1,97 @@
+"""Messages between a client and a verifier. A connection has one request open at a time."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from paraph.messages.base import InkPoints, Message, PadInfo, PadName, Refusal
+from paraph.outcome import Outcome
+
+MAX_TIMEOUT_S = 600
+MAX_REFERENCE_LENGTH = 200
+
+Timeout = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT_S)]
+
+
+class Claim(Message, frozen=True):
+    """Ask `user` to sign. With a `reference`, the result carries a receipt."""
+
+    user: str
+    pad: PadName | None = None
+    timeout_s: Timeout | None = None
+    reference: Annotated[str, Meta(max_length=MAX_REFERENCE_LENGTH)] | None = None
+    picture: bool = False
+
+
+class Cancel(Message, frozen=True):
+    pass
+
+
+class Clear(Message, frozen=True):
+    """Drop the ink so far and start the signature again."""
+
+
+class GetStatus(Message, frozen=True):
+    pass
+
+
+class Prompt(Message, frozen=True):
+    """The pad is ready for signature `number` of `total`. Any ink shown so far is void.
+
+    `reason` and `message` say why a signature is asked for again.
+    """
+
+    pad: PadInfo
+    number: int = 1
+    total: int = 1
+    reason: str | None = None
+    message: str | None = None
+
+
+class Ink(Message, frozen=True):
+    points: InkPoints
+
+
+class Working(Message, frozen=True):
+    """The request is still open. Its absence tells the client that the verifier is gone."""
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """`signature` is base64 of the Ed25519 signature over the UTF-8 bytes of the JSON `payload`."""
+
+    payload: str
+    signature: str
+
+
+class Result(Message, frozen=True, omit_defaults=True):
+    """How an attempt ended. Only an admin gets `score`."""
+
+    outcome: Outcome
+    reason: str | None = None
+    message: str | None = None
+    tries_left: int | None = None  # before the next delay
+    retry_after_s: float | None = None  # absent from a `locked` that needs an admin
+    receipt: Receipt | None = None
+    picture_svg: str | None = None
+    score: float | None = None
+
+    @property
+    def accepted(self) -> bool:
+        return self.outcome is Outcome.ACCEPT
+
+
+class Status(Message, frozen=True):
+    """`receipt_key` is base64 of the Ed25519 public key. Only an admin gets `users`."""
+
+    version: str
+    pads: tuple[PadInfo, ...]
+    receipt_key: str
+    method: str
+    strictness: str
+    users: int | None = None
+
+
+Event = Prompt | Ink
+FromClient = Claim | Cancel | Clear | GetStatus
+ToClient = Prompt | Ink | Working | Result | Status | Refusal

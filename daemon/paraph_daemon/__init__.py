@@ -1,0 +1,1 @@
+"""The capture daemon: finds pads, buffers a signature and sends it."""

@@ -1,0 +1,1 @@
+"""Bytes or events in, pen samples out."""

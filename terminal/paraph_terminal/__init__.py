@@ -1,0 +1,1 @@
+"""The terminal: signer page, HTTP API, badge reader and relay."""

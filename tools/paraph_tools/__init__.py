@@ -1,0 +1,1 @@
+"""The command line, simulated pads, corpora, evaluation and training."""

@@ -1,0 +1,3 @@
+from paraph_tools.cli.main import main
+
+main()

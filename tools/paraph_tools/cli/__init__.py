@@ -1,0 +1,1 @@
+"""The `paraph` command: one module for each subcommand, imported when it is called."""

@@ -1,0 +1,1 @@
+"""The verifier: matching, profiles, policy and the service."""
