@@ -31,7 +31,7 @@ class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True)
 
 
 class Refusal(Message, frozen=True):
-    """The verifier will not or cannot do what was asked. `fault` says that it is not the asker's."""
+    """The verifier will not or cannot do what was asked. `fault`: the asker is not to blame."""
 
     reason: str
     message: str
