@@ -1,0 +1,21 @@
+"""What a user may have to say about a file, because the file itself does not."""
+
+from typing import Literal, NamedTuple
+
+TimeUnit = Literal["s", "ms", "us", "ns"]
+YAxis = Literal["up", "down"]
+
+PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+class ReadOptions(NamedTuple):
+    """Each fills a gap. What a file says of itself always stands, so a call may mix formats."""
+
+    time_unit: TimeUnit | None = None
+    y_axis: YAxis | None = None
+    rate_hz: float | None = None
+    full_pressure: float | None = None
+    crop: str | None = None  # LEFT,TOP,WIDTH,HEIGHT of an image
+
+
+NO_OPTIONS = ReadOptions()
