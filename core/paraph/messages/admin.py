@@ -13,6 +13,7 @@ from paraph.signature import Signature
 MIN_REFERENCES = 3
 DEFAULT_REFERENCES = 5
 MAX_REFERENCES = 12  # of each kind
+MAX_ENROLLED_PIXELS = 48_000_000  # in one request
 MAX_PAGE = 1000
 
 PageSize = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
@@ -81,7 +82,7 @@ class ReadAudit(Message, frozen=True):
 
 
 class CheckAudit(Message, frozen=True):
-    pass
+    earlier_head: Note | None = None
 
 
 class ListReviews(Message, frozen=True):

@@ -1,0 +1,99 @@
+"""The client role: claim an identity at a pad and learn the outcome."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+from paraph.channel import Channel, Unreachable
+from paraph.errors import Fault, InputError
+from paraph.messages.base import Message, Refusal, Role
+from paraph.messages.client import Cancel, Claim, Clear, Event, GetStatus, Result, Status, ToClient
+from paraph.outcome import Outcome
+from paraph.places import Places
+from paraph.settings import load_settings
+
+Answer = TypeVar("Answer", bound=Message)
+OnEvent = Callable[[Event], object]
+
+
+class Refused(InputError):
+    """The verifier turned a request down. `reason` is a short, stable code."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+class Client:
+    """One request at a time. Only `cancel` and `clear` may be called from another thread."""
+
+    _role: ClassVar[Role] = Role.CLIENT
+    _incoming: ClassVar[Any] = ToClient
+
+    def __init__(self, home: Path | str | None = None) -> None:
+        places = Places.find(home)
+        self._channel = Channel(self._role, self._incoming, places, load_settings(places).site)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def verify(
+        self,
+        user: str,
+        *,
+        pad: str | None = None,
+        timeout_s: float | None = None,
+        reference: str | None = None,
+        picture: bool = False,
+        on_event: OnEvent | None = None,
+    ) -> Result:
+        """Ask `user` to sign, and wait for the outcome. Any failure is the outcome `error`."""
+        try:
+            return self._decision(Claim(user, pad, timeout_s, reference, picture), on_event)
+        except Refused as refusal:
+            return Result(Outcome.ERROR, refusal.reason, str(refusal))
+
+    def cancel(self) -> None:
+        """End the open attempt, if there is one. A signature that has arrived is still judged."""
+        self._channel.interject(Cancel())
+
+    def clear(self) -> None:
+        """Let the signer start again."""
+        self._channel.interject(Clear())
+
+    def status(self) -> Status:
+        return self._ask(GetStatus(), Status)
+
+    def _decision(self, request: Message, on_event: OnEvent | None = None) -> Result:
+        try:
+            answer = self._exchange(request, on_event)
+        except Unreachable as fault:
+            return Result(Outcome.ERROR, fault.reason, str(fault))
+        if isinstance(answer, Refusal) and answer.fault:
+            return Result(Outcome.ERROR, answer.reason, answer.message)
+        return _expect(answer, Result)
+
+    def _ask(self, request: Message, kind: type[Answer], on_event: OnEvent | None = None) -> Answer:
+        return _expect(self._exchange(request, on_event), kind)
+
+    def _exchange(self, request: Message, on_event: OnEvent | None) -> Message:
+        try:
+            return self._channel.exchange(request, on_event)
+        except UnicodeEncodeError:
+            raise Refused("bad-request", "the request holds bytes that are not text") from None
+
+
+def _expect(answer: Message, kind: type[Answer]) -> Answer:
+    if isinstance(answer, kind):
+        return answer
+    if not isinstance(answer, Refusal):
+        raise Fault(f"the verifier answered with {type(answer).__name__}; are the versions equal?")
+    if answer.fault:
+        raise Fault(answer.message)
+    raise Refused(answer.reason, answer.message)

@@ -1,0 +1,52 @@
+"""Receipts: the verifier's signed word on an attempt, which anyone can check."""
+
+import base64
+import hashlib
+
+import msgspec
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from paraph.errors import InputError
+from paraph.messages.client import Receipt
+from paraph.outcome import Outcome
+
+
+class BadReceipt(InputError):
+    pass
+
+
+class Statement(msgspec.Struct, frozen=True, tag_field="format", tag="paraph-receipt-1"):
+    """`time` is RFC 3339 in UTC. `serial` names the audit record."""
+
+    id: str
+    reference: str
+    time: str
+    outcome: Outcome
+    serial: int
+    picture_sha256: str | None = None
+
+
+def picture_digest(picture_svg: str) -> str:
+    return hashlib.sha256(picture_svg.encode()).hexdigest()
+
+
+def sign_receipt(statement: Statement, key: Ed25519PrivateKey) -> Receipt:
+    payload = msgspec.json.encode(statement)
+    return Receipt(payload.decode(), base64.b64encode(key.sign(payload)).decode())
+
+
+def check_receipt(receipt: Receipt, public_key: str, picture_svg: str | None = None) -> Statement:
+    """What the receipt states. Raises `BadReceipt` unless the verifier signed just that."""
+    try:
+        key = Ed25519PublicKey.from_public_bytes(base64.b64decode(public_key, validate=True))
+    except ValueError:
+        raise InputError("the public key must be 32 bytes in base64") from None
+    try:
+        key.verify(base64.b64decode(receipt.signature, validate=True), receipt.payload.encode())
+    except (InvalidSignature, ValueError):
+        raise BadReceipt("the receipt was changed, or another key signed it") from None
+    statement = msgspec.json.decode(receipt.payload, type=Statement)
+    if picture_svg is not None and picture_digest(picture_svg) != statement.picture_sha256:
+        raise BadReceipt("the picture is not the one that the receipt binds")
+    return statement
