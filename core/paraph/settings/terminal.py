@@ -1,7 +1,81 @@
 """The `[terminal]` table."""
 
+from typing import Annotated
+
+from msgspec import Meta
+
+from paraph.messages.base import PadName
+from paraph.messages.client import Timeout
 from paraph.settings.section import Section
+
+MAX_PULSE_S = 30
+
+Name = Annotated[str, Meta(min_length=1)]
+Text = Annotated[str, Meta(max_length=200)]
+
+
+class BadgeSettings(Section, frozen=True):
+    """`reader` is the kernel's name for the device, or a path under /dev/input."""
+
+    reader: Name
+    list: Name = "badges.csv"
+
+
+class RelaySettings(Section, frozen=True):
+    """`line` is an offset or a line's name. With `active_low`, a low level opens the door."""
+
+    line: Annotated[int, Meta(ge=0, le=65_535)] | Name
+    chip: Name = "/dev/gpiochip0"
+    active_low: bool = False
+    pulse_s: Annotated[float, Meta(ge=0.05, le=MAX_PULSE_S)] = 3.0
+
+
+class HookSettings(Section, frozen=True):
+    command: Annotated[tuple[str, ...], Meta(min_length=1)]
+    timeout_s: Annotated[float, Meta(gt=0, le=300)] = 10.0
+
+
+class Texts(Section, frozen=True):
+    """All that the signer's page says. Each screen has a heading and a `_hint` below it."""
+
+    language: Text = "en"
+    place: Text = ""
+    idle: Text = "Welcome"
+    idle_hint: Text = "You will be asked to sign here."
+    idle_badge_hint: Text = "Hold your badge to the reader."
+    badge: Text = "Badge {digits}"
+    signing: Text = "Please sign on the pad"
+    again: Text = "Please sign once more"
+    clear: Text = "Clear"
+    cancel: Text = "Cancel"
+    accept: Text = "Accepted"
+    accept_hint: Text = "Thank you."
+    reject: Text = "Not accepted"
+    reject_hint: Text = "Start again, and sign as you usually do."
+    tries_left: Text = "Tries left: {count}"
+    delayed: Text = "Too many tries"
+    delayed_hint: Text = "Wait, then start again. Staff can unlock you sooner."
+    retry_in: Text = "Try again in {time}"
+    locked: Text = "Locked"
+    locked_hint: Text = "Ask a member of staff to unlock you."
+    timeout: Text = "Time ran out"
+    timeout_hint: Text = "Start again when you are ready."
+    cancelled: Text = "Cancelled"
+    cancelled_hint: Text = "Start again when you are ready."
+    error: Text = "Something went wrong"
+    error_hint: Text = "It was not your signature. Try again, or ask a member of staff."
+    no_pad: Text = "The pad is unplugged"
+    no_pad_hint: Text = "Check its cable, or ask a member of staff."
+    offline: Text = "Out of service"
+    offline_hint: Text = "Reconnecting. If this stays, ask a member of staff."
 
 
 class TerminalSettings(Section, frozen=True):
-    pad: str | None = None
+    pad: PadName | None = None
+    port: Annotated[int, Meta(ge=1, le=65_535)] = 7470
+    timeout_s: Timeout | None = None
+    outcome_s: Annotated[float, Meta(gt=0, le=600)] = 5.0
+    badge: BadgeSettings | None = None
+    relay: RelaySettings | None = None
+    hook: HookSettings | None = None
+    texts: Texts = Texts()
