@@ -1,0 +1,1 @@
+"""Corpora, protocols, training and error rates."""

@@ -1,0 +1,159 @@
+"""Finding the writers of a corpus folder by the names of its files."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from paraph.errors import InputError
+from paraph.scan import Scan, Specimen
+from paraph.signature import Signature
+
+SCAN_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+NOT_SPECIMENS = {"thumbs.db", "desktop.ini"}
+FORGED = 0  # in place of a session's number
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+    session: int = 1
+
+    @property
+    def kind(self) -> type[Specimen]:
+        return Scan if self.path.suffix.lower() in SCAN_SUFFIXES else Signature
+
+    @property
+    def act(self) -> Path:
+        """A scan and a pen file of one name record the same act of signing."""
+        return self.path.with_suffix("")
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Samples are in the order of writing. Writers of one `person` share a fold."""
+
+    name: str
+    genuine: tuple[Sample, ...] = field(hash=False)
+    forgeries: tuple[Sample, ...] = field(hash=False)
+    person: str
+    corpus: str
+
+
+class Label(NamedTuple):
+    writer: str
+    session: int
+    part: str = ""  # a corpus of its own within the folder
+
+
+def _plain(path: Path) -> Label | None:
+    """WRITER/genuine/FILE, WRITER/genuine/SESSION/FILE and WRITER/forgery/FILE."""
+    folder, above = path.parent, path.parent.parent
+    if folder.name.lower() in ("genuine", "forgery"):
+        return Label(above.name, 1 if folder.name.lower() == "genuine" else FORGED)
+    if above.name.lower() == "genuine":
+        sessions = sorted((each for each in above.iterdir() if each.is_dir()), key=natural_order)
+        return Label(above.parent.name, 2 + sessions.index(folder))
+    return None
+
+
+def _svc2004(path: Path) -> Label | None:
+    if match := re.fullmatch(r"U(\d+)S(\d+)\.\w+", path.name, re.IGNORECASE):
+        number = int(match[2])
+        return Label(match[1], FORGED if number > 20 else 1 + (number > 10), path.parent.name)
+    return None
+
+
+def _susig(path: Path) -> Label | None:
+    if match := re.fullmatch(r"(\d+)_(\d+|f)_\d+\.sig", path.name.lower()):
+        return Label(match[1], FORGED if match[2] == "f" else int(match[2]))
+    return None
+
+
+def _sigcomp2009(path: Path) -> Label | None:
+    if match := re.fullmatch(r"nfi-(\d{3})\d\d(\d{3})\.\w+", path.name.lower()):
+        return Label(match[2], 1 if match[1] == match[2] else FORGED)
+    return None
+
+
+def _sigcomp2011(path: Path) -> Label | None:
+    if match := re.fullmatch(r"(\d+_)?(\d+)_\d+\.hwr", path.name.lower()):
+        return Label(match[2], FORGED if match[1] else 1)
+    return None
+
+
+def _cedar(path: Path) -> Label | None:
+    if match := re.fullmatch(r"(original|forgeries)_(\d+)_\d+\.\w+", path.name.lower()):
+        return Label(match[2], 1 if match[1] == "original" else FORGED)
+    return None
+
+
+LAYOUTS: dict[str, Callable[[Path], Label | None]] = {
+    "SVC2004": _svc2004,
+    "SUSIG": _susig,
+    "SigComp2009": _sigcomp2009,
+    "SigComp2011": _sigcomp2011,
+    "CEDAR": _cedar,
+    "plain": _plain,
+}
+
+
+def natural_order(name: Path | str) -> list[str | int]:
+    words = re.split(r"([0-9]+)", str(name).lower())
+    return [int(word) if index % 2 else word for index, word in enumerate(words)]
+
+
+def find_writers(*folders: Path) -> list[Writer]:
+    """The writers below each folder, in the natural order of their names."""
+    distinct = dict.fromkeys(folder.resolve() for folder in folders)
+    return [writer for folder in distinct for writer in _writers_in(folder)]
+
+
+def _files(folder: Path) -> Iterator[Path]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+        for name in names:
+            if not name.startswith(".") and name.lower() not in NOT_SPECIMENS:
+                yield Path(parent, name)
+
+
+def _labels(folder: Path) -> tuple[str, dict[Path, Label]]:
+    """The layout that explains the most files; among equals, the one with the most writers."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder")
+    files = sorted(_files(folder), key=natural_order)
+    readings = {
+        layout: {path: label for path in files if (label := label_of(path))}
+        for layout, label_of in LAYOUTS.items()
+    }
+    # SUSIG and SigComp also have a folder called "genuine", but theirs holds many writers.
+    if len({label.writer for label in readings["plain"].values()}) > 1:
+        return "plain", readings["plain"]
+    layout = max(readings, key=lambda name: name != "plain" and len(readings[name]))
+    if not readings[layout]:
+        raise InputError(
+            f"{folder} holds no corpus. Lay it out as WRITER/genuine/FILE and WRITER/forgery/FILE "
+            f"for two or more writers, or keep the file names of {', '.join(list(LAYOUTS)[:-1])}"
+        )
+    return layout, readings[layout]
+
+
+def _writers_in(folder: Path) -> list[Writer]:
+    layout, labels = _labels(folder)
+    samples: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    for path, label in labels.items():
+        samples[label.part or folder.name, label.writer].append(Sample(path, label.session))
+    return [
+        # The two tasks of SVC2004 may share people, so equal numbers stay together.
+        _writer(name, samples[corpus, name], f"{layout}/{name}", corpus)
+        for corpus, name in sorted(samples, key=lambda key: natural_order("/".join(key)))
+    ]
+
+
+def _writer(name: str, samples: Sequence[Sample], person: str, corpus: str) -> Writer:
+    genuine = sorted((s for s in samples if s.session != FORGED), key=lambda s: s.session)
+    forgeries = [sample for sample in samples if sample.session == FORGED]
+    return Writer(name, tuple(genuine), tuple(forgeries), person, corpus)

@@ -1,0 +1,84 @@
+"""Picks the method that suits the references and the probe, and decides."""
+
+import math
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from paraph.errors import InputError
+from paraph.scan import Specimen
+from paraph.settings.verifier import Strictness
+from paraph.signature import Point, Signature
+from paraph_verifier.matching.model import read_model, shipped_path
+from paraph_verifier.matching.pipeline import (
+    Decision,
+    Pipeline,
+    ReferenceSet,
+    check_reference_count,
+)
+from paraph_verifier.matching.registry import default_method, load_method
+
+__all__ = ["Decision", "Matcher", "ReferenceSet"]
+
+
+class Matcher:
+    """`method` or `model` replaces the default for the kinds of specimen that it handles.
+
+    Threads may share one matcher and its reference sets.
+    """
+
+    def __init__(
+        self,
+        method: str | None = None,
+        model: Path | None = None,
+        strictness: Strictness = "balanced",
+    ) -> None:
+        self.strictness = strictness
+        self._defaults: dict[str, Pipeline] = {}
+        self.chosen = load_pipeline(method, model, strictness) if method or model else None
+
+    def warm_up(self) -> None:
+        """Load the pen model and its kernels, so that the first decision is as quick as any."""
+        loops = [_loops(turns) for turns in (4.0, 4.2, 4.4, 4.6)]
+        self.decide(self.prepare(loops[1:], Signature), loops[0])
+
+    def pipeline(
+        self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
+    ) -> Pipeline:
+        """A probe meets references of its own kind if there are any."""
+        if self.chosen:
+            method = self.chosen.method
+            if method.probe_kind is probe_kind and method.reference_kind in reference_kinds:
+                return self.chosen
+        kind = probe_kind if probe_kind in reference_kinds else next(iter(reference_kinds))
+        name = default_method(kind, probe_kind)
+        if name not in self._defaults:
+            self._defaults[name] = load_pipeline(name, None, self.strictness)
+        return self._defaults[name]
+
+    def prepare(self, references: Sequence[Specimen], probe_kind: type[Specimen]) -> ReferenceSet:
+        check_reference_count(len(references))
+        pipeline = self.pipeline(set(map(type, references)), probe_kind)
+        suited = [each for each in references if isinstance(each, pipeline.method.reference_kind)]
+        return pipeline.prepare([pipeline.features(reference) for reference in suited])
+
+    def decide(self, reference_set: ReferenceSet, probe: Specimen) -> Decision:
+        pipeline = reference_set.pipeline
+        return pipeline.decide(reference_set, pipeline.probe_features(probe))
+
+
+def load_pipeline(method: str | None, model_path: Path | None, strictness: Strictness) -> Pipeline:
+    """The model in `model_path`, or else the one that ships for `method`."""
+    name = load_method(method).name if method else None
+    model = read_model(model_path or shipped_path(name or ""))
+    if name not in (None, model.method):
+        raise InputError(f"the model {model_path} is for the method {model.method}, not {name}")
+    return Pipeline(model, strictness)
+
+
+def _loops(turns: float) -> Signature:
+    angles = [turns * math.tau * step / 150 for step in range(150)]
+    points = [
+        Point(step / 100, 90 * angle + 300 * math.cos(angle), 500 * math.sin(angle), 0.5)
+        for step, angle in enumerate(angles)
+    ]
+    return Signature.from_strokes([points[:70], points[80:]])
