@@ -1,17 +1,57 @@
 """The `[capture]` table."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta
+
+from paraph.errors import InputError
+from paraph.messages.base import PadName
+from paraph.messages.pad import MAX_GRACE_S, MAX_PADS_PER_DAEMON
 from paraph.settings.section import Section
 
+PressureShare = Annotated[float, Meta(ge=0, lt=1)]
+Text = Annotated[str, Meta(min_length=1)]
+SerialProtocol = Literal["isdv4", "wacom4"]
 
-class SerialPad(Section, frozen=True):
-    port: str
-    protocol: Literal["isdv4", "wacom4"] = "isdv4"
-    name: str | None = None
+
+class PadOptions(Section, frozen=True, kw_only=True):
+    """With `press`, pressure decides contact in place of the pad's own tip switch."""
+
+    name: PadName | None = None
+    press: PressureShare | None = None
+    release: PressureShare | None = None
+
+    def __post_init__(self) -> None:
+        if self.release is not None and (self.press is None or self.release > self.press):
+            raise InputError("`release` needs a `press` that is at least as high")
+
+
+class SerialPad(PadOptions, frozen=True):
+    port: Text
+    protocol: SerialProtocol = "isdv4"
+
+
+class PadRule(PadOptions, frozen=True):
+    """Names, tunes, opts in or ignores a pad that `paraph devices` lists."""
+
+    match: Text
+    ignore: bool = False
 
 
 class CaptureSettings(Section, frozen=True):
     discover: bool = True
-    serial: tuple[SerialPad, ...] = ()
-    pause_s: float = 1.5
+    serial: Annotated[tuple[SerialPad, ...], Meta(max_length=MAX_PADS_PER_DAEMON)] = ()
+    pad: tuple[PadRule, ...] = ()
+    pause_s: Annotated[float, Meta(ge=0.05, le=MAX_GRACE_S)] = 1.5
+    end_early: bool = True
+    longest_s: Annotated[float, Meta(ge=1, le=120)] = 25.0
+
+    def __post_init__(self) -> None:
+        _refuse_repeats("name", [pad.name for pad in (*self.serial, *self.pad) if pad.name])
+        _refuse_repeats("port", [pad.port for pad in self.serial])
+
+
+def _refuse_repeats(key: str, values: list[str]) -> None:
+    for value in values:
+        if values.count(value) > 1:
+            raise InputError(f"two pads have the {key} {value!r}")

@@ -1,0 +1,114 @@
+"""Keeps the wanted pads open, through unplugging, errors and suspend."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from queue import SimpleQueue
+
+from paraph.messages.pad import MAX_PADS_PER_DAEMON
+from paraph.settings.capture import CaptureSettings
+from paraph_daemon.discovery import Found, open_pad
+from paraph_daemon.pad import Pad
+from paraph_drivers.transports.device import Device
+
+log = logging.getLogger(__name__)
+
+FIRST_RETRY_S = 0.1
+LAST_RETRY_S = 2.0
+
+
+@dataclass
+class _Slot:
+    found: Found
+    pad: Pad | None = None
+    retry_s: float = -inf
+    delay_s: float = FIRST_RETRY_S
+    complaint: str | None = None
+
+
+class Rack:
+    """Each pad is opened in a thread of its own. `bell` becomes readable when one is done."""
+
+    def __init__(self, settings: CaptureSettings, on_change: Callable[[], None]) -> None:
+        self.pads: dict[str, Pad] = {}
+        self.bell = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self.due_s = inf
+        self._settings = settings
+        self._on_change = on_change
+        self._slots: dict[str, _Slot] = {}
+        self._opened: SimpleQueue[tuple[_Slot, Device | Exception]] = SimpleQueue()
+
+    def want(self, wanted: list[Found]) -> None:
+        """A pad that stays keeps its name, whatever else comes or goes."""
+        nodes = {found.node: found for found in wanted[:MAX_PADS_PER_DAEMON]}
+        for node, slot in list(self._slots.items()):
+            if node not in nodes or (slot.pad is None and slot.found != nodes[node]):
+                self._close(self._slots.pop(node), "it was unplugged")
+        for node, found in nodes.items():
+            self._slots.setdefault(node, _Slot(found))
+        self.due_s = -inf
+
+    def retry(self, now_s: float) -> None:
+        for slot in self._slots.values():
+            if now_s >= slot.retry_s:
+                slot.retry_s = inf
+                threading.Thread(target=self._open, args=(slot,), daemon=True).start()
+        self.due_s = min((slot.retry_s for slot in self._slots.values()), default=inf)
+
+    def collect(self, now_s: float) -> None:
+        os.eventfd_read(self.bell)
+        while not self._opened.empty():
+            slot, outcome = self._opened.get()
+            found = slot.found
+            if self._slots.get(found.node) is not slot:
+                if isinstance(outcome, Device):
+                    outcome.close()
+            elif not isinstance(outcome, Device):
+                self._complain(slot, describe_failure(outcome), now_s)
+            elif found.name in self.pads:
+                outcome.close()
+                self._complain(slot, "another pad has its name", now_s)
+            else:
+                slot.pad = Pad(found.name, found.model, outcome, self._settings)
+                slot.complaint, slot.delay_s = None, FIRST_RETRY_S
+                self.pads[found.name] = slot.pad
+                log.info("pad %s is ready: %s on %s", found.name, found.model, found.node)
+                self._on_change()
+
+    def reopen(self, pad: Pad, why: str, now_s: float) -> None:
+        for slot in self._slots.values():
+            if slot.pad is pad:
+                self._close(slot, why)
+                self._retry_later(slot, now_s)
+
+    def _open(self, slot: _Slot) -> None:
+        try:
+            self._opened.put((slot, open_pad(slot.found)))
+        except Exception as error:  # one odd device must not take the others down
+            self._opened.put((slot, error))
+        os.eventfd_write(self.bell, 1)
+
+    def _close(self, slot: _Slot, why: str) -> None:
+        if slot.pad:
+            log.warning("pad %s is closed: %s", slot.found.name, why)
+            self.pads.pop(slot.found.name).close()
+            slot.pad = None
+            self._on_change()
+
+    def _complain(self, slot: _Slot, complaint: str, now_s: float) -> None:
+        if complaint != slot.complaint:
+            slot.complaint = complaint
+            log.warning("cannot open pad %s on %s: %s", slot.found.name, slot.found.node, complaint)
+        self._retry_later(slot, now_s)
+
+    def _retry_later(self, slot: _Slot, now_s: float) -> None:
+        slot.retry_s = now_s + slot.delay_s
+        slot.delay_s = min(2 * slot.delay_s, LAST_RETRY_S)
+        self.due_s = min(self.due_s, slot.retry_s)
+
+
+def describe_failure(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,131 @@
+"""The capture daemon's loop."""
+
+import logging
+import time
+from math import ceil, inf
+
+import zmq
+
+from paraph.link import Change, open_links
+from paraph.messages.base import Role
+from paraph.messages.pad import Arm, Disarm, Pads, Received, ToPad, Unavailable
+from paraph.places import Places
+from paraph.service import Watchdog, notify
+from paraph.settings import Settings
+from paraph_daemon.discovery import find_pads
+from paraph_daemon.pad import Pad
+from paraph_daemon.rack import Rack, describe_failure
+from paraph_daemon.verifier import Verifier
+
+log = logging.getLogger(__name__)
+
+# Waking costs far more than a sample does, so a moving pen is read once a screen frame.
+GATHER_S = 0.016
+LEAST_SUSPEND_S = 0.5
+
+
+class CaptureDaemon:
+    def __init__(self, places: Places, settings: Settings) -> None:
+        self._settings = settings.capture
+        links = open_links(Role.PAD, ToPad, places, settings.site)
+        self._verifiers = [Verifier(link) for link in links]
+        self._rack = Rack(settings.capture, self._on_pads_changed)
+        self._watchdog = Watchdog()
+        self._suspended_s = time_suspended_s()
+        self._poller = self._new_poller()
+
+    def run(self) -> None:
+        self._rack.want(find_pads(self._settings))
+        notify("READY=1")
+        try:
+            while True:
+                self._turn()
+        finally:
+            notify("STOPPING=1")
+            for pad in self._rack.pads.values():
+                pad.close()
+
+    def _turn(self) -> None:
+        wait_s = self._due_s() - time.monotonic()
+        ready = dict(self._poller.poll(None if wait_s == inf else ceil(max(wait_s, 0) * 1000)))
+        now_s = time.monotonic()
+        self._watchdog.feed()
+        self._recover_from_suspend(now_s)
+        # Pads come first: what they hold predates an `Arm`, and may show that a pause is over.
+        pen_moves = False
+        for pad in list(self._rack.pads.values()):
+            has_data = pad.device.fileno() in ready
+            pen_moves |= has_data
+            if has_data or now_s >= pad.due_s:
+                self._serve(pad, now_s)
+        for verifier in self._verifiers:
+            if not ready.keys().isdisjoint(verifier.link.sockets):
+                for item in verifier.receive(now_s):
+                    self._obey(verifier, item, now_s)
+        if self._rack.bell in ready:
+            self._rack.collect(now_s)
+        if now_s >= self._rack.due_s:
+            self._rack.retry(now_s)
+        if pen_moves:
+            time.sleep(max(min(now_s + GATHER_S, self._due_s()) - time.monotonic(), 0))
+
+    def _due_s(self) -> float:
+        pads = self._rack.pads.values()
+        return min(self._watchdog.due, self._rack.due_s, *[pad.due_s for pad in pads])
+
+    def _serve(self, pad: Pad, now_s: float) -> None:
+        try:
+            pad.read()
+        except OSError as error:
+            self._rack.reopen(pad, describe_failure(error), now_s)
+        else:
+            pad.advance(now_s)
+
+    def _obey(self, verifier: Verifier, item: ToPad | Change, now_s: float) -> None:
+        pads = self._rack.pads
+        match item:
+            case Arm() if item.pad in pads:
+                pads[item.pad].arm(item, verifier, now_s)
+            case Arm():
+                verifier.send(Unavailable(item.nonce, "pad-unplugged"))
+            case Received():
+                for pad in pads.values():
+                    pad.acknowledge(verifier, item.nonce)
+            case Disarm():
+                for pad in pads.values():
+                    pad.disarm(verifier, item.nonce)
+            case Change.DISCONNECTED:
+                for pad in pads.values():
+                    pad.disarm(verifier)
+            case Change.CONNECTED:
+                self._announce(verifier)
+
+    def _recover_from_suspend(self, now_s: float) -> None:
+        """A tablet forgets its set-up when it loses power, and may wake in mid-packet."""
+        before_s = self._suspended_s
+        self._suspended_s = max(before_s, time_suspended_s())
+        if self._suspended_s - before_s > LEAST_SUSPEND_S:
+            for pad in list(self._rack.pads.values()):
+                self._rack.reopen(pad, "the machine was suspended", now_s)
+
+    def _on_pads_changed(self) -> None:
+        self._poller = self._new_poller()
+        notify(f"STATUS=Pads: {', '.join(self._rack.pads) or 'none'}")
+        for verifier in self._verifiers:
+            self._announce(verifier)
+
+    def _announce(self, verifier: Verifier) -> None:
+        verifier.send(Pads(tuple(pad.info for pad in self._rack.pads.values())))
+
+    def _new_poller(self) -> zmq.Poller:
+        poller = zmq.Poller()
+        sockets = [socket for verifier in self._verifiers for socket in verifier.link.sockets]
+        devices = [pad.device.fileno() for pad in self._rack.pads.values()]
+        for source in (self._rack.bell, *devices, *sockets):
+            poller.register(source, zmq.POLLIN)
+        return poller
+
+
+def time_suspended_s() -> float:
+    # In this order, a stall between the two readings can only make it too low.
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - time.monotonic()

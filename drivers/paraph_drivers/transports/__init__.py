@@ -1,0 +1,1 @@
+"""The thin I/O beneath the decoders."""

@@ -1,0 +1,45 @@
+"""What the daemon needs of an open pad."""
+
+import errno
+import os
+from abc import ABC, abstractmethod
+
+from paraph_drivers.samples import Sample, Surface
+
+MAX_READS = 128  # at a time, so that a babbling device cannot starve the others
+
+
+class Device(ABC):
+    """Opening may block. Any `OSError` means that the pad is gone: close it and open it anew."""
+
+    surface: Surface
+
+    @abstractmethod
+    def fileno(self) -> int: ...
+
+    @abstractmethod
+    def read(self) -> list[Sample]:
+        """All that has arrived, without waiting."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def invite(self) -> None:  # noqa: B027
+        """A signature is wanted."""
+
+    def dismiss(self) -> None:  # noqa: B027
+        """No signature is wanted any longer."""
+
+
+def drain(descriptor: int, size: int) -> list[bytes]:
+    """What waits on a non-blocking descriptor. A short read need not be the last."""
+    chunks = []
+    for _ in range(MAX_READS):
+        try:
+            chunk = os.read(descriptor, size)
+        except BlockingIOError:
+            break
+        if not chunk:
+            raise OSError(errno.ENODEV, "the device hung up")
+        chunks.append(chunk)
+    return chunks

@@ -1,0 +1,1 @@
+"""Stand-ins for hardware, which the capture daemon cannot tell from the real thing."""
