@@ -1,13 +1,14 @@
 """Signature files. Formats end here: the rest of Paraph sees `Signature` and `Scan` alone.
 
-Each format is a module with `parse`, `encode` or both, imported when a file needs it.
+Each format is a module that is imported when a file needs it.
 """
 
-import codecs
 import re
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from paraph.errors import InputError
 from paraph.files import write_private
@@ -28,23 +29,28 @@ __all__ = [
 ]
 
 MAX_FILE_BYTES = 16 << 20  # of a pen file; the longest signature takes under half of it
+HEAD_BYTES = 4096  # enough to tell the format
 
 
 class Format(NamedTuple):
-    module: str
     title: str
+    module: str
     suffixes: tuple[str, ...] = ()  # those that choose it for writing
+    parser: str = "parse"
 
 
 FORMATS = {
-    "paraph": Format("native", "Paraph JSON", (".json",)),
-    "iso": Format("iso19794", "ISO/IEC 19794-7:2007", (".iso", ".sdi")),
-    "inkml": Format("inkml", "W3C InkML", (".inkml", ".ink")),
-    "signature-pad": Format("signature_pad", "signature_pad JSON"),
-    "csv": Format("table", "CSV", (".csv",)),
-    "svg": Format("svg", "SVG", (".svg",)),
-    "png": Format("png", "PNG", (".png",)),
-    "corpus": Format("corpus_text", "corpus text"),
+    "paraph": Format("Paraph JSON", "native", (".json",)),
+    "iso": Format("ISO/IEC 19794-7:2007", "iso19794", (".iso", ".sdi")),
+    "inkml": Format("W3C InkML", "inkml", (".inkml", ".ink")),
+    "signature-pad": Format("signature_pad JSON", "signature_pad"),
+    "csv": Format("CSV", "table", (".csv",)),
+    "svg": Format("SVG", "svg", (".svg",)),
+    "png": Format("PNG", "png", (".png",)),
+    "svc2004": Format("SVC2004 text", "corpus_text", parser="parse_svc2004"),
+    "susig": Format("SUSIG text", "corpus_text", parser="parse_susig"),
+    "sigcomp": Format("SigComp text", "corpus_text", parser="parse_sigcomp"),
+    "image": Format("image", "images"),
 }
 
 
@@ -60,26 +66,65 @@ def read_signature(path: Path, options: ReadOptions = NO_OPTIONS) -> Signature:
 
 
 def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Specimen]:
-    """The name of the file's format, which its content tells, and what it holds."""
+    """The name of the file's format, and what the file holds."""
+    from paraph.formats import images
+
     try:
         with path.open("rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
-        if not content.startswith((b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*")):
-            return _parse(content, path.suffix.lower(), options)
+            head = stream.read(HEAD_BYTES)
+            if not images.is_image(head):
+                name = _identify(head, path.suffix.lower())
+                return name, _parse(name, head + stream.read(MAX_FILE_BYTES), options)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
-    from paraph.formats.images import Crop, read_scan
+    except RecursionError:
+        raise InputError(f"{path}: it is nested too deeply") from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: {error}".replace("`$.", "`")) from None
+    crop = images.Crop.parse(options.crop) if options.crop else None
+    return "image", images.read_scan(path, crop)
 
-    return "image", read_scan(path, Crop.parse(options.crop) if options.crop else None)
+
+def _identify(head: bytes, suffix: str) -> str:
+    """By content where that tells. Bare columns of numbers could mean anything."""
+    text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
+    if not text and len(head) < HEAD_BYTES:
+        raise InputError("the file is empty")
+    if head.startswith((b"SDI\0", b"SCD\0")):
+        return "iso"
+    if text.startswith(b"<") or suffix == ".inkml":
+        return "inkml"
+    if b"\0" in head or head.startswith(b"%PDF"):
+        raise InputError(
+            "it is in no format that Paraph reads; save text as UTF-8, a workbook as CSV, "
+            "and a picture as PNG, JPEG or TIFF"
+        )
+    if text.startswith(b"{"):
+        return "paraph"
+    if re.match(rb"\[\s*([\[\]{]|$)", text):
+        return "signature-pad"
+    lowered = text.lower()
+    if b"tstamp" in lowered and b"endpts" in lowered:
+        return "susig"
+    if suffix in (".csv", ".tsv") or (b"x" in lowered and b"y" in lowered and _has_header(text)):
+        return "csv"
+    return "sigcomp" if suffix == ".hwr" else "svc2004"
 
 
-def _parse(content: bytes, suffix: str, options: ReadOptions) -> tuple[str, Signature]:
-    text = content.decode("utf-8-sig")
-    if text.lstrip().startswith("{"):
-        return "paraph", import_module("paraph.formats.native").parse(text, options)
-    return "corpus", import_module("paraph.formats.corpus_text").parse(text)
+def _has_header(text: bytes) -> bool:
+    from paraph.formats.table import find_header
+
+    return find_header(text.decode(errors="replace").splitlines()) is not None
+
+
+def _parse(name: str, content: bytes, options: ReadOptions) -> Signature:
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"it is over {MAX_FILE_BYTES >> 20} MB, far too large for one signature")
+    parse = getattr(import_module(f"{__name__}.{FORMATS[name].module}"), FORMATS[name].parser)
+    # Only digits and names in ASCII matter, so a title in another encoding does no harm.
+    source = content if name in ("iso", "inkml") else content.decode("utf-8-sig", "replace")
+    signature: Signature = parse(source, options)
+    return signature
 
 
 def format_for(path: Path) -> str:
@@ -87,7 +132,7 @@ def format_for(path: Path) -> str:
         if path.suffix.lower() in format.suffixes:
             return name
     known = ", ".join(format.suffixes[0] for format in FORMATS.values() if format.suffixes)
-    raise InputError(f"{path}: the name does not tell which format to write; end it in {known}")
+    raise InputError(f"{path}: the name does not tell the format; end it in one of {known}")
 
 
 def encode_signature(signature: Signature, format: str = "paraph") -> bytes:

@@ -1,63 +1,198 @@
-"""The text files of the SVC2004, SUSIG and SigComp corpora."""
+"""The text files of the SVC2004, SUSIG and SigComp corpora, and others in their layouts."""
 
-from itertools import groupby
+import math
+import re
+from collections.abc import Sequence
+from itertools import compress, count, pairwise
+from operator import sub
 
-from paraph.signature import Point, Signature
+from paraph.errors import InputError
+from paraph.formats import samples
+from paraph.formats.options import PER_SECOND, ReadOptions
+from paraph.formats.samples import Column
+from paraph.signature import Signature
 
-CORPUS_PERIOD_S = 0.01
-SIGCOMP_PERIOD_S = 0.005
+NOMINAL_PERIOD_S = 0.01  # SVC2004 and SUSIG
+SIGCOMP_RATE_HZ = 200
+WACOM_FULL_PRESSURE = 1023
+EPAD_FULL_PRESSURE = 127
+MIN_SILENCE_S = 0.05  # a longer step between stamps is no jitter: the pad was silent
+MAX_BUTTONS = 7  # the tip in bit 0, and two on the barrel
+MAX_HEADER_LINES = 20
 
-Row = list[float]
-
-
-def parse(text: str) -> Signature:
-    lines = [line.split() for line in text.splitlines() if line.strip()]
-    if lines[0][0] == "X,":
-        return _susig(_numbers(lines[2:]))
-    if len(lines[0]) == 1:
-        return _svc2004(_numbers(lines[1:]))
-    return _sigcomp(_numbers(lines[1:] if len(lines[0]) == 2 else lines))
-
-
-def _numbers(lines: list[list[str]]) -> list[Row]:
-    return [list(map(float, line)) for line in lines]
-
-
-def _svc2004(rows: list[Row]) -> Signature:
-    strokes: list[list[Point]] = []
-    for row in rows:
-        if not strokes or not int(row[3]) & 1:
-            strokes.append([])
-        pressure = row[6] / 1023 if len(row) > 6 else None
-        strokes[-1].append(Point(row[2] / 1000, row[0], row[1], pressure))
-    return _evenly_timed(strokes)
+_SEPARATORS = str.maketrans(',;"|', "    ")
 
 
-def _susig(rows: list[Row]) -> Signature:
-    full_scale = max(127, *(row[3] for row in rows))
-    strokes: list[list[Point]] = [[]]
-    for x, y, time_ms, pressure, is_last in rows:
-        strokes[-1].append(Point(time_ms / 1000, x, y, max(pressure, 0) / full_scale))
-        if is_last:
-            strokes.append([])
-    return _evenly_timed([stroke for stroke in strokes if stroke])
+class _Table:
+    """Rows of numbers under a header, whose last line may end in their count."""
+
+    def __init__(self, text: str, widths: Sequence[int], layout: str) -> None:
+        self._lines = text.splitlines()
+        samples.check_row_count(len(self._lines) // 2)
+        first = next(filter(self._is_row, range(min(len(self._lines), MAX_HEADER_LINES))), None)
+        if first is None:
+            raise InputError(f"it has no rows of numbers; {layout}")
+        self._first = first
+        self._rows = self._split(self._lines[first:])
+        width = len(self._rows[0])
+        if width not in widths:
+            raise InputError(f"line {first + 1} has {width} values, but {layout}")
+        if len(set(map(len, self._rows))) > 1:
+            index = next(i for i, row in enumerate(self._rows) if len(row) != width)
+            raise InputError(
+                f"line {self._line_of(index)} has {len(self._rows[index])} values where the "
+                f"others have {width}; the file is cut short or damaged"
+            )
+        self.width = width
+        self._cells = list(zip(*self._rows, strict=True))
+
+    def _is_row(self, index: int) -> bool:
+        cells = self._lines[index].translate(_SEPARATORS).split()
+        return len(cells) > 2 and sum(cell[-1].isdigit() for cell in cells) >= len(cells) - 1 > 1
+
+    def _split(self, lines: list[str]) -> list[list[str]]:
+        if re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
+            raise InputError("it mixes commas with another separator; write decimals with a point")
+        if any(mark in lines[0] for mark in ',;"|'):
+            lines = [line.translate(_SEPARATORS) for line in lines]
+        return list(filter(None, map(str.split, lines)))
+
+    def _line_of(self, row: int) -> int:
+        filled = (line.translate(_SEPARATORS).strip() for line in self._lines[self._first :])
+        return list(compress(count(self._first + 1), filled))[row]
+
+    def check_count(self, pattern: str, *, required: bool) -> None:
+        header = "\n".join(self._lines[: self._first]).translate(_SEPARATORS)
+        stated = re.search(pattern, header[-500:].rstrip(), re.IGNORECASE)
+        if stated is None and required:
+            raise InputError(
+                "its layout is unknown: an SVC2004 file starts with its point count, a SUSIG file "
+                "with its two header lines, a SigComp file's name ends in .hwr, and a CSV has a "
+                "header that names x and y"
+            )
+        if stated and int(stated[1]) != len(self._rows):
+            raise InputError(
+                f"its header promises {stated[1]} points but it has {len(self._rows)}; "
+                "the file is cut short or was edited"
+            )
+
+    def column(self, index: int) -> list[float]:
+        try:
+            values = list(map(float, self._cells[index]))
+            if math.isfinite(sum(values)):
+                return values
+        except ValueError:
+            pass
+        row = next((i for i, cell in enumerate(self._cells[index]) if not _is_number(cell)), 0)
+        cell = self._cells[index][row]
+        raise InputError(f"line {self._line_of(row)}: {cell[:30]!r} is not a finite number")
 
 
-def _sigcomp(rows: list[Row]) -> Signature:
-    points = [
-        Point(index * SIGCOMP_PERIOD_S, row[0], row[1], min(row[2] / 1023, 1))
-        for index, row in enumerate(rows)
-    ]
-    runs = groupby(points, key=lambda point: (point.pressure or 0) > 0)
-    return Signature.from_strokes(list(run) for is_down, run in runs if is_down)
+def _is_number(cell: str) -> bool:
+    try:
+        return abs(float(cell)) < 1e300
+    except ValueError:
+        return False
 
 
-def _evenly_timed(strokes: list[list[Point]]) -> Signature:
-    """The pads sampled evenly; the stamps are the host's, and only tell how long a lift lasted."""
-    timed, tick, lifted_s = [], 0, strokes[0][0].time_s or 0.0
-    for stroke in strokes:
-        tick += max(1, round(((stroke[0].time_s or 0) - lifted_s) / CORPUS_PERIOD_S))
-        timed.append([Point((tick + i) * CORPUS_PERIOD_S, *p[1:]) for i, p in enumerate(stroke)])
-        tick += len(stroke) - 1
-        lifted_s = stroke[-1].time_s or 0
-    return Signature.from_strokes(timed)
+def parse_svc2004(text: str, options: ReadOptions) -> Signature:
+    table = _Table(text, range(3, 100), "it is in no format that Paraph reads")
+    table.check_count(r"(?:^|\n)\s*(\d{1,12})$", required=True)
+    if table.width not in (4, 7):
+        raise InputError(f"it has {table.width} columns, but an SVC2004 file has 4 or 7")
+    x, y, stamps, buttons = map(table.column, range(4))
+    if not set(buttons) <= set(range(MAX_BUTTONS + 1)):
+        raise InputError(
+            "its fourth column is no button state, so it is not in SVC2004's layout; "
+            "name the columns in a header, as in a CSV"
+        )
+    pressure = table.column(6) if table.width == 7 else None
+    spans = _svc2004_strokes(buttons)
+    time_s = _pad_times(stamps, spans, options)
+    full = options.full_pressure or WACOM_FULL_PRESSURE
+    return samples.assemble(spans, time_s, x, y, pressure, full_pressure=full)
+
+
+def _svc2004_strokes(buttons: Column) -> list[slice]:
+    """A clear tip bit marks a stroke's first point.
+
+    A run of them is the pen in the air, which was logged while a barrel button was held.
+    """
+    starts = sorted({0, *(index for index, state in enumerate(buttons) if not state % 2)})
+    spans = [slice(*ends) for ends in pairwise([*starts, len(buttons)])]
+    lone = {span.start for span in spans if span.stop - span.start == 1}
+    in_air = {i for i in lone if buttons[i] or i - 1 in lone or i + 1 in lone}
+    return [span for span in spans if span.start not in in_air]
+
+
+def parse_susig(text: str, options: ReadOptions) -> Signature:
+    table = _Table(text, (5,), "a SUSIG file has 5 columns")
+    table.check_count(r"datasize\W*(\d{1,12})$", required=False)
+    x, y, stamps, pressure, is_last = map(table.column, range(5))
+    stops = sorted({*compress(count(1), is_last), len(x)})
+    spans = [slice(*ends) for ends in pairwise([0, *stops])]
+    time_s = _pad_times(stamps, spans, options)
+    full = options.full_pressure or EPAD_FULL_PRESSURE
+    return samples.assemble(spans, time_s, x, y, pressure, full_pressure=full)
+
+
+def parse_sigcomp(text: str, options: ReadOptions) -> Signature:
+    table = _Table(text, (3, 5), "a SigComp file has 3 or 5 columns")
+    table.check_count(r"(?:^|\n)\s*(?:\S+ +)?(\d{1,12})$", required=False)
+    x, y, pressure = map(table.column, range(3))
+    spans = samples.stroke_spans([value > 0 for value in pressure])
+    time_s = samples.steady_clock(len(x), options.rate_hz or SIGCOMP_RATE_HZ)
+    full = options.full_pressure or WACOM_FULL_PRESSURE
+    return samples.assemble(spans, time_s, x, y, pressure, full_pressure=full)
+
+
+def _pad_times(stamps: Column, spans: Sequence[slice], options: ReadOptions) -> Column | None:
+    """When the pad took each sample.
+
+    The stamps are the host's, and their jitter can even give a forgery away. They tell the pad's
+    rate and how long each silence lasted; between silences, samples are evenly spaced.
+    """
+    if not spans or min(stamps) == max(stamps):
+        return samples.steady_clock(len(stamps), options.rate_hz)
+    per_second = _per_second(stamps, options)
+    steps = [step for span in spans for step in map(sub, stamps[span][1:], stamps[span])] or [0]
+    typical_s = sorted(steps)[len(steps) // 2] / per_second
+    silence = max(MIN_SILENCE_S, 5 * typical_s) * per_second
+    if max(steps) > silence or min(steps) < -silence:
+        spans = [run for span in spans for run in _cut_at_silences(stamps, span, silence)]
+        steps = [step for step in steps if abs(step) <= silence] or [0]
+    period_s = sum(steps) / len(steps) / per_second
+    tolerance = 0.2 if typical_s == NOMINAL_PERIOD_S else 0.05
+    if abs(period_s / NOMINAL_PERIOD_S - 1) <= tolerance:
+        period_s = NOMINAL_PERIOD_S
+    elif min(steps) > 0 or period_s < samples.PERIOD_RANGE_S[0]:
+        return samples.seconds(stamps, per_second)  # another pad, and a clock fine enough for it
+    return _evenly_timed(stamps, spans, per_second, period_s)
+
+
+def _per_second(stamps: Column, options: ReadOptions) -> float:
+    """These layouts count milliseconds; the option serves a file that plainly does not."""
+    mean_step = (max(stamps) - min(stamps)) / len(stamps)
+    if max(stamps) > 1e30 or min(stamps) < -1e30:
+        raise InputError("its time stamps are too large to be times")
+    if len(stamps) <= 10 or 0.2 <= mean_step <= 500:
+        return PER_SECOND["ms"]
+    return samples.ticks_per_second(None, options)
+
+
+def _cut_at_silences(stamps: Column, span: slice, silence: float) -> list[slice]:
+    cuts = (i for i in range(span.start + 1, span.stop) if abs(stamps[i] - stamps[i - 1]) > silence)
+    return [slice(*ends) for ends in pairwise([span.start, *cuts, span.stop])]
+
+
+def _evenly_timed(
+    stamps: Column, runs: Sequence[slice], per_second: float, period_s: float
+) -> Column:
+    ticks, last_s = [0] * runs[0].start, stamps[runs[0].start] / per_second
+    for run in runs:
+        tick = ticks[-1] if ticks else 0
+        ticks += [tick] * (run.start - len(ticks))
+        tick += max(1, round((stamps[run.start] / per_second - last_s) / period_s))
+        ticks += range(tick, tick + run.stop - run.start)
+        last_s = stamps[run.stop - 1] / per_second
+    return [tick * period_s for tick in ticks]

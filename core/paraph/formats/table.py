@@ -1,0 +1,161 @@
+"""CSV as spreadsheets save it. Columns are found by name."""
+
+import csv
+from itertools import accumulate, islice
+
+from paraph.errors import InputError
+from paraph.formats import samples, table_cells
+from paraph.formats.options import ReadOptions
+from paraph.formats.samples import Column, decimal
+from paraph.formats.table_cells import Cells
+from paraph.formats.table_header import Heading, heading
+from paraph.signature import Signature
+
+EXAMPLE = "x,y (down),time (ms),pressure,stroke"
+DELIMITERS = ",;\t| "
+MAX_TITLE_LINES = 100
+MAX_HEADER_CHARACTERS = 10_000
+
+
+def parse(text: str, options: ReadOptions) -> Signature:
+    lines = text.splitlines(keepends=True)
+    samples.check_row_count(len(lines) // 2)
+    try:
+        if (header := find_header(lines)) is None:
+            raise InputError(f"no header names the columns x and y; add one such as: {EXAMPLE}")
+        start, delimiter = header
+        headings, cells = _columns(lines, start, delimiter)
+    except csv.Error as error:
+        raise InputError(f"it is not well-formed CSV: {error}") from None
+    clocked = "time" in cells and table_cells.is_clock(cells["time"])
+    _check_options(headings, clocked, options)
+    roles = ("x", "y", "pressure") if clocked else ("x", "y", "pressure", "time")
+    numeric = [role for role in roles if role in cells]
+    mark = table_cells.decimal_mark([cells[role] for role in numeric], delimiter)
+    values = {role: table_cells.numbers(cells[role], mark) for role in numeric}
+    time_s = samples.steady_clock(len(values["x"]), options.rate_hz)
+    if clocked:
+        time_s = samples.seconds(table_cells.clock_seconds(cells["time"]), 1)
+    elif "time" in values:
+        per_second = samples.ticks_per_second(headings["time"].per_second, options)
+        time_s = samples.seconds(values["time"], per_second)
+    y, units_per_mm = _upwards(values["y"], headings, options)
+    stated_pressure = headings["pressure"].full_pressure if "pressure" in headings else None
+    return samples.assemble(
+        _strokes(cells, values.get("pressure")),
+        time_s,
+        values["x"],
+        y,
+        values.get("pressure"),
+        full_pressure=stated_pressure or options.full_pressure or 1,
+        units_per_mm=units_per_mm,
+    )
+
+
+def find_header(lines: list[str]) -> tuple[int, str] | None:
+    """The index of the line that names x and y, and its delimiter."""
+    for index, line in enumerate(islice(lines, MAX_TITLE_LINES)):
+        for delimiter in DELIMITERS:
+            if delimiter in line and len(line) < MAX_HEADER_CHARACTERS:
+                names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                roles = [found.role for found in map(heading, names) if found]
+                # A title in words may mention x and y too.
+                if {"x", "y"} <= set(roles) and (delimiter != " " or 2 * len(roles) > len(names)):
+                    return index, delimiter
+    return None
+
+
+def _columns(
+    lines: list[str], start: int, delimiter: str
+) -> tuple[dict[str, Heading], dict[str, Cells]]:
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    names = [name.strip() for name in next(reader)]
+    rows = {}
+    for raw in reader:
+        row = list(map(str.strip, raw))
+        if any(row) and row != names and not row[0].startswith("#"):
+            rows[start + reader.line_num] = row
+    first = next(iter(rows), 0)
+    if rows and not any(character.isdigit() for character in "".join(rows[first])):
+        units = rows.pop(first) + [""] * len(names)  # a row of units under the names
+        names = [f"{n} ({unit})" if unit else n for n, unit in zip(names, units, strict=False)]
+    if not rows:
+        raise InputError("it has a header but no rows")
+    places = _places(names)
+    needed = max(place for place, _ in places.values()) + 1
+    for line, row in rows.items():
+        if len(row) < needed or any(row[len(names) :]):
+            raise InputError(f"line {line} has {len(row)} cells, but the header has {len(names)}")
+    headings, cells, numbers = {}, {}, list(rows)
+    for role, (place, found) in places.items():
+        texts = [row[place] for row in rows.values()]
+        if any(texts) or role in ("x", "y"):
+            headings[role], cells[role] = found, Cells(repr(found.text), texts, numbers)
+    return headings, cells
+
+
+def _places(names: list[str]) -> dict[str, tuple[int, Heading]]:
+    places: dict[str, tuple[int, Heading]] = {}
+    for place, name in enumerate(names):
+        if found := heading(name):
+            if found.role in places:
+                raise InputError(
+                    f"both {places[found.role][1].text!r} and {name!r} could be the "
+                    f"{found.role} column; rename or remove one"
+                )
+            places[found.role] = place, found
+    if not {"x", "y"} <= places.keys():
+        raise InputError("the row under the header is neither numbers nor units")
+    return places
+
+
+def _check_options(headings: dict[str, Heading], clocked: bool, options: ReadOptions) -> None:
+    """Ask for all that is missing at once."""
+    unknown = []
+    if "time" in headings and not (clocked or headings["time"].per_second or options.time_unit):
+        unknown.append("its unit of time (pass --time-unit ms, s or us, or name it 'time (ms)')")
+    if not (headings["y"].y_axis or options.y_axis):
+        unknown.append(
+            "which way y grows (pass --y-axis down, as on screens, or up, or name it 'y (down)')"
+        )
+    if unknown:
+        raise InputError(f"the header does not say {', nor '.join(unknown)}")
+
+
+def _upwards(
+    y: Column, headings: dict[str, Heading], options: ReadOptions
+) -> tuple[Column, float | None]:
+    """y in the unit of x, and that unit."""
+    x_density, y_density = headings["x"].units_per_mm, headings["y"].units_per_mm
+    factor = x_density / y_density if x_density and y_density else 1
+    if (headings["y"].y_axis or options.y_axis) == "down":
+        factor = -factor
+    return [value * factor for value in y], x_density
+
+
+def _strokes(cells: dict[str, Cells], pressure: Column | None) -> list[slice]:
+    if "down" in cells:
+        down = table_cells.truths(cells["down"], "down", "up")
+    elif "up" in cells:
+        down = [not up for up in table_cells.truths(cells["up"], "up", "down")]
+    else:
+        down = samples.touching(None if "stroke" in cells else pressure, len(cells["x"].texts))
+    if "stroke" not in cells:
+        return samples.stroke_spans(down)
+    # Under a merged cell, the number stands in the stroke's first row only.
+    labels = list(accumulate(cells["stroke"].texts, lambda above, label: label or above))
+    return samples.stroke_spans(down, labels)
+
+
+def encode(signature: Signature) -> bytes:
+    """The header states every unit, so that the file reads back with no option."""
+    unit = f" ({decimal(signature.units_per_mm)} per mm)" if signature.units_per_mm else ""
+    names = ["stroke", f"x{unit}", f"y up{unit}" if unit else "y (up)"]
+    names += ["time (ms)"] * (signature.time_s is not None)
+    names += ["pressure (0-1)"] * (signature.pressure is not None)
+    lines = [",".join(names)]
+    for number, stroke in enumerate(signature.strokes(), 1):
+        for time_s, x, y, pressure in stroke:
+            row = (number, x, y, time_s and time_s * 1000, pressure)
+            lines.append(",".join(decimal(value) for value in row if value is not None))
+    return "\r\n".join([*lines, ""]).encode()
