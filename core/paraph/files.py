@@ -1,5 +1,6 @@
 """Writing files that hold secrets or pen data."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
@@ -22,14 +23,19 @@ def private_file(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
             stream.flush()
             os.fsync(descriptor)
         if not replace and path.exists():
-            raise FileExistsError(17, "it exists already", str(path))
+            raise FileExistsError(errno.EEXIST, "it exists already", str(path))
         # Root may rewrite a service's file, which the service must still be able to read.
         with suppress(FileNotFoundError, PermissionError):
             os.chown(draft, path.stat().st_uid, path.stat().st_gid)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
+    sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Make a rename within this folder survive a power cut."""
+    folder = os.open(path, os.O_RDONLY)
     try:
         os.fsync(folder)
     finally:

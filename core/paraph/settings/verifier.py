@@ -32,5 +32,4 @@ class VerifierSettings(Section, frozen=True):
     audit_days: Positive = 365.0
     audit_records: Count = 1_000_000
     database: str | None = None
-    key_file: str | None = None
     listen: str | None = None

@@ -1,6 +1,9 @@
 """Options and output that the subcommands share."""
 
+import os
 import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -30,9 +33,38 @@ def print_json(value: object) -> None:
     print(msgspec.json.encode(value).decode())
 
 
+def report(value: object, text: str, *, as_json: bool) -> None:
+    """Print `value` for a program, or `text` for a person."""
+    print(msgspec.json.encode(value).decode() if as_json else text)
+
+
 def confirm(question: str, *, yes: bool) -> None:
     if yes:
         return
     if not sys.stdin.isatty():
         raise InputError(f"{question} There is nobody to ask; pass --yes to go ahead")
     typer.confirm(question, abort=True)
+
+
+def check_output(path: Path, *, yes: bool) -> None:
+    """Find out that a file cannot or should not be written before the work is done."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    if path.exists():
+        confirm(f"Overwrite {path}?", yes=yes)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def login_name() -> str:
+    return os.environ.get("SUDO_USER") or os.environ.get("USER") or local_actor()
+
+
+def local_actor() -> str:
+    """How the audit trail names this user."""
+    return f"uid {os.getuid()}"

@@ -1,0 +1,31 @@
+"""Failures in a row lead to growing delays, and then to a lock that only an admin lifts."""
+
+import math
+
+import msgspec
+
+from paraph.settings.verifier import LockoutSettings
+
+
+class Lockout(msgspec.Struct, frozen=True):
+    """Times are on the store's clock, which no change of the date can move."""
+
+    failures: int = 0
+    failed_clock_s: float = 0.0
+
+    def after_failure(self, clock_s: float) -> "Lockout":
+        return Lockout(self.failures + 1, clock_s)
+
+    def wait_s(self, rules: LockoutSettings, clock_s: float) -> float:
+        """How long until the next try: zero if it may come now, infinite if it needs an admin."""
+        if self.failures >= rules.lock_after:
+            return math.inf
+        if self.failures < rules.delay_after:
+            return 0.0
+        doublings = min(self.failures - rules.delay_after, 64)
+        delay_s = min(rules.first_delay_s * 2.0**doublings, rules.longest_delay_s)
+        return max(0.0, self.failed_clock_s + delay_s - clock_s)
+
+    def tries_left(self, rules: LockoutSettings) -> int:
+        """Before the next delay or the lock."""
+        return max(0, min(rules.delay_after, rules.lock_after) - self.failures)

@@ -1,0 +1,161 @@
+"""What an admin does with profiles and with the queue of uncertain scans."""
+
+import math
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from paraph.client import Refused
+from paraph.errors import Fault
+from paraph.messages import admin as m
+from paraph.settings.verifier import VerifierSettings
+from paraph_verifier.matching.replay import fingerprint
+from paraph_verifier.policy.lockout import Lockout
+from paraph_verifier.policy.text import user_id
+from paraph_verifier.store import audit, people, reviews
+from paraph_verifier.store.people import Person
+from paraph_verifier.store.records import Transaction
+from paraph_verifier.store.store import Store
+
+
+def not_enrolled(user: str) -> Refused:
+    return Refused("not-enrolled", f"nobody is enrolled as {user}; see `paraph users list`")
+
+
+def describe(transaction: Transaction, person: Person, settings: VerifierSettings) -> m.User:
+    wait_s = person.lockout.wait_s(settings.lockout, transaction.clock_s)
+    return m.User(
+        user=person.user,
+        pen_references=person.pen_references,
+        scan_references=person.scan_references,
+        refreshed_references=person.refreshed_references,
+        enrolled_at=person.enrolled_at,
+        consent=person.consent,
+        expires_at=person.expiry.at if person.expiry else None,
+        failures=person.lockout.failures,
+        locked=wait_s > 0,
+        retry_after_s=wait_s if 0 < wait_s < math.inf else None,
+    )
+
+
+def erase_person(transaction: Transaction, user: str, action: str, actor: str | None) -> None:
+    for name in reviews.names_for(transaction, user):
+        reviews.remove(transaction, name)
+    pseudonym = people.erase(transaction, user)
+    audit.append(transaction, audit.Entry(action, pseudonym, "done", actor=actor))
+
+
+class Roster:
+    """`forget_ink` drops whatever the process holds in memory of anyone's references."""
+
+    def __init__(
+        self, store: Store, settings: VerifierSettings, forget_ink: Callable[[], None]
+    ) -> None:
+        self._store = store
+        self._settings = settings
+        self._forget_ink = forget_ink
+
+    def list_users(self, request: m.ListUsers, actor: str) -> m.UserPage:
+        with self._store.reading() as transaction:
+            page = list(transaction.scan(people.PERSON, request.after, request.limit))
+            users = tuple(describe(transaction, p, self._settings) for _, p in page if p)
+        after = page[-1][0] if len(page) == request.limit else None
+        return m.UserPage(users, after)
+
+    def show(self, request: m.ShowUser, actor: str) -> m.User:
+        with self._store.reading() as transaction:
+            return describe(transaction, _person(transaction, request.user), self._settings)
+
+    def unlock(self, request: m.Unlock, actor: str) -> m.User:
+        with self._store.writing() as transaction:
+            person = _person(transaction, request.user)
+            person.lockout = Lockout()
+            people.save(transaction, person)
+            _record(transaction, "unlock", person, actor)
+            return describe(transaction, person, self._settings)
+
+    def export(self, request: m.Export, actor: str) -> m.Exported:
+        with self._store.writing() as transaction:
+            _record(transaction, "export", _person(transaction, request.user), actor)
+        with self._store.reading() as transaction:
+            person = _person(transaction, request.user)
+            names = reviews.names_for(transaction, person.user)
+            trail = replace(m.ReadAudit(), limit=self._settings.audit_records)
+            return m.Exported(
+                describe(transaction, person, self._settings),
+                people.read_part(transaction, person, people.REFERENCES),
+                people.read_part(transaction, person, people.REFRESHED),
+                people.read_part(transaction, person, people.FINGERPRINTS),
+                tuple(transaction.require(reviews.REVIEW_SCAN, name) for name in names),
+                tuple(audit.read(transaction, trail, person.pseudonym)),
+            )
+
+    def erase(self, request: m.Erase, actor: str) -> m.Done:
+        user = user_id(request.user)
+        with self._store.writing() as transaction:
+            if not people.exists(transaction, user):
+                raise not_enrolled(user)
+            erase_person(transaction, user, "erase", actor)
+        self._forget_ink()
+        if not any(self._store.database.scrub() for _ in range(10)):
+            raise Fault(
+                f"{user} is erased, but a long read such as a backup keeps old pages in the "
+                "journal; the verifier wipes them within a minute of its end"
+            )
+        return m.Done()
+
+    def read_audit(self, request: m.ReadAudit, actor: str) -> m.AuditPage:
+        with self._store.reading() as transaction:
+            person = None if request.user is None else _person(transaction, request.user)
+            pseudonym = person.pseudonym if person else None
+            return m.AuditPage(tuple(audit.read(transaction, request, pseudonym)))
+
+    def check_audit(self, request: m.CheckAudit, actor: str) -> m.AuditCheck:
+        with self._store.reading() as transaction:
+            return audit.check(transaction, request.earlier_head)
+
+    def list_reviews(self, request: m.ListReviews, actor: str) -> m.Reviews:
+        with self._store.reading() as transaction:
+            return m.Reviews(tuple(reviews.waiting(transaction)))
+
+    def show_review(self, request: m.ShowReview, actor: str) -> m.Review:
+        with self._store.writing() as transaction:
+            info = _review(transaction, request.review)
+            person = _person(transaction, info.user)
+            _record(transaction, "show-review", person, actor)
+            scan = transaction.require(reviews.REVIEW_SCAN, info.review)
+            return m.Review(info, scan, people.read_part(transaction, person, people.REFERENCES))
+
+    def close_review(self, request: m.CloseReview, actor: str) -> m.Done:
+        with self._store.writing() as transaction:
+            info = _review(transaction, request.review)
+            person = _person(transaction, info.user)
+            if request.verdict == "accept":
+                trace = fingerprint(transaction.require(reviews.REVIEW_SCAN, info.review))
+                earlier = people.read_part(transaction, person, people.FINGERPRINTS)
+                people.set_fingerprints(transaction, person, [*earlier, trace])
+            elif request.verdict == "reject":
+                person.lockout = person.lockout.after_failure(transaction.clock_s)
+            people.save(transaction, person)
+            reviews.remove(transaction, info.review)
+            _record(transaction, "review", person, actor, request.verdict)
+        self._store.database.scrub()
+        return m.Done()
+
+
+def _person(transaction: Transaction, user: str) -> Person:
+    if (person := people.find(transaction, user_id(user))) is None:
+        raise not_enrolled(user)
+    return person
+
+
+def _review(transaction: Transaction, name: str) -> m.ReviewInfo:
+    if (info := reviews.find(transaction, name)) is None:
+        raise Refused("no-review", "this scan is no longer in the queue")
+    return info
+
+
+def _record(
+    transaction: Transaction, action: str, person: Person, actor: str, outcome: str = "done"
+) -> None:
+    audit.append(transaction, audit.Entry(action, person.pseudonym, outcome, actor=actor))

@@ -1,0 +1,1 @@
+"""The running verifier: sockets, pads and open requests."""

@@ -1,0 +1,92 @@
+"""The course of an enrollment, from files or signature by signature on a pad."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from paraph.client import Refused
+from paraph.errors import InputError
+from paraph.messages.admin import Capture, Captured, Enroll, User
+from paraph.messages.client import Prompt
+from paraph.scan import Specimen
+from paraph.settings.verifier import VerifierSettings
+from paraph.signature import Signature
+from paraph_verifier.policy.text import plain_text, user_id
+from paraph_verifier.registrar import Application, Registrar
+from paraph_verifier.service.pads import Pads
+from paraph_verifier.service.session import Ended, Session
+from paraph_verifier.service.sitting import Sitting
+from paraph_verifier.service.workers import Workers
+
+MAX_REPEATS = 5  # signatures asked for again, before the enrollment is refused
+
+
+class Enrollments:
+    def __init__(
+        self, registrar: Registrar, pads: Pads, workers: Workers, settings: VerifierSettings
+    ) -> None:
+        self._registrar = registrar
+        self._pads = pads
+        self._workers = workers
+        self._settings = settings
+
+    async def enroll(self, session: Session, request: Enroll) -> User:
+        consent = plain_text(request.consent, "the note of consent")
+        request = replace(request, user=user_id(request.user), consent=consent)
+        actor = session.caller.actor
+        try:
+            if request.specimens:
+                return await self._workers.patient(self._from_files, request, actor)
+            return await self._from_pad(session, request)
+        except (Ended, InputError) as error:
+            reason = _reason(error)
+            await self._workers.patient(self._registrar.record_refusal, request.user, actor, reason)
+            raise
+
+    async def capture(self, session: Session, request: Capture) -> Captured:
+        pad = self._pads.choose(request.pad, session.caller.own_pad)
+        with self._pads.hold(session, pad) as sitting:
+            timeout_s = request.timeout_s or self._settings.timeout_s
+            signed = await sitting.take(timeout_s, sitting.prompt())
+        await self._workers.patient(self._registrar.record_capture, pad.name, session.caller.actor)
+        return Captured(signed.signature)
+
+    def _from_files(self, request: Enroll, actor: str) -> User:
+        application = self._registrar.open(request, actor)
+        if flaw := self._registrar.find_flaw(application, request.specimens, complete=True):
+            which = "" if flaw.index is None else f"signature {flaw.index + 1}: "
+            raise Refused(flaw.reason, which + flaw.message)
+        return self._registrar.commit(application, request.specimens, None)
+
+    async def _from_pad(self, session: Session, request: Enroll) -> User:
+        caller = session.caller
+        application = await self._workers.patient(self._registrar.open, request, caller.actor)
+        pad = self._pads.choose(request.pad, caller.own_pad)
+        with self._pads.hold(session, pad) as sitting:
+            taken = await self._collect(sitting, application)
+        return await self._workers.patient(self._registrar.commit, application, taken, pad.name)
+
+    async def _collect(self, sitting: Sitting, application: Application) -> Sequence[Specimen]:
+        count = application.request.count
+        timeout_s = application.request.timeout_s or self._settings.timeout_s
+        taken: list[Signature] = []
+        prompt, repeats = sitting.prompt(1, count), 0
+        while len(taken) < count:
+            taken.append((await sitting.take(timeout_s, prompt)).signature)
+            check = partial(self._registrar.find_flaw, complete=len(taken) == count)
+            if (flaw := await self._workers.patient(check, application, taken)) is None:
+                prompt = sitting.prompt(len(taken) + 1, count)
+                continue
+            repeats += 1
+            if flaw.index is None or repeats > MAX_REPEATS:
+                raise Refused(flaw.reason, flaw.message)
+            del taken[flaw.index]
+            prompt = Prompt(sitting.pad, len(taken) + 1, count, flaw.reason, flaw.message)
+        return taken
+
+
+def _reason(error: Ended | InputError) -> str:
+    if isinstance(error, Ended):
+        return error.as_refusal().reason
+    return error.reason if isinstance(error, Refused) else "unusable"

@@ -1,0 +1,97 @@
+"""Each request of a client or an admin gets one answer, whatever goes wrong."""
+
+import logging
+from collections import Counter
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from paraph.client import Refused
+from paraph.errors import Fault, InputError
+from paraph.messages.base import Message, Refusal, Role
+from paraph.messages.client import Cancel, Clear, Result, Working
+from paraph.outcome import Outcome
+from paraph_verifier.service.listener import Peer
+from paraph_verifier.service.session import Caller, Ended, Session
+from paraph_verifier.service.workers import Workers
+
+log = logging.getLogger(__name__)
+
+MAX_OPEN_PER_CALLER = 256  # for one local user or one key, in one role
+
+Handler = Callable[[Session, Any], Awaitable[Message]]
+
+
+class Requests:
+    def __init__(self, handlers: Mapping[type[Message], Handler], workers: Workers) -> None:
+        self._handlers = handlers
+        self._workers = workers
+        self._sessions: dict[Peer, Session] = {}
+        self._open: Counter[tuple[Role, str]] = Counter()
+
+    def __bool__(self) -> bool:
+        return bool(self._sessions)
+
+    def hear(self, caller: Caller, message: Message) -> None:
+        peer = caller.peer
+        session = self._sessions.get(peer)
+        if isinstance(message, Cancel | Clear):
+            if session and isinstance(message, Clear):
+                session.post(message)
+            elif session:
+                session.end(Outcome.CANCELLED, "cancelled", "the attempt was cancelled")
+        elif session:
+            peer.send(Refusal("busy", "this connection has a request open already"))
+        elif self._open[_quota(caller)] >= MAX_OPEN_PER_CALLER:
+            peer.send(Refusal("busy", "this caller has too many requests open", fault=True))
+        else:
+            self._open[_quota(caller)] += 1
+            self._sessions[peer] = Session(caller)
+            self._workers.spawn(self._serve(self._sessions[peer], message))
+
+    def turn_away(self, peer: Peer, refusal: Refusal) -> None:
+        """An open request ends with this refusal as its answer; otherwise it is sent alone."""
+        if session := self._sessions.get(peer):
+            session.end(Outcome.ERROR, refusal.reason, refusal.message)
+        else:
+            peer.send(refusal)
+
+    def beat(self) -> None:
+        """Tell each caller that we are alive, and so learn who has vanished."""
+        for peer, session in self._sessions.items():
+            if not peer.send(Working()):
+                session.end(Outcome.CANCELLED, "client-gone", "the client has gone")
+
+    async def _serve(self, session: Session, request: Message) -> None:
+        peer = session.caller.peer
+        try:
+            answer = await self._answer(session, request)
+        finally:
+            del self._sessions[peer]
+            self._open -= Counter([_quota(session.caller)])
+        if isinstance(answer, Result):
+            log.info("%s (%s)", answer.outcome, answer.reason or "genuine")
+            if peer.listener.role is not Role.ADMIN:
+                answer = replace(answer, score=None)
+        peer.send(answer)
+
+    async def _answer(self, session: Session, request: Message) -> Message:
+        try:
+            return await self._handlers[type(request)](session, request)
+        except Ended as ended:
+            return ended.as_refusal()
+        except Refused as refusal:
+            return Refusal(refusal.reason, str(refusal))
+        except InputError as error:
+            return Refusal("unusable", str(error))
+        except Fault as fault:
+            log.error("%s", fault)
+            return Refusal("fault", str(fault), fault=True)
+        except Exception:
+            log.exception("%s failed", type(request).__name__)
+            return Refusal("fault", "the verifier met a fault; see its log", fault=True)
+
+
+def _quota(caller: Caller) -> tuple[Role, str]:
+    return caller.peer.listener.role, caller.actor

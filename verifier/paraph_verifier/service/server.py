@@ -1,0 +1,191 @@
+"""The verifier service: its parts, its sockets and its timers."""
+
+import asyncio
+import logging
+import signal
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import zmq
+
+from paraph.errors import Fault
+from paraph.messages import admin as m
+from paraph.messages.base import Message, Refusal, Role
+from paraph.messages.client import Claim, GetStatus, Status
+from paraph.places import Places
+from paraph.service import Watchdog, notify
+from paraph.settings.site import tcp_endpoint
+from paraph.settings.verifier import VerifierSettings
+from paraph_verifier.judge import Judge
+from paraph_verifier.keyring import Keyring
+from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.registrar import Registrar
+from paraph_verifier.retention import tidy
+from paraph_verifier.roster import Roster
+from paraph_verifier.service.attempts import Attempts
+from paraph_verifier.service.enrollments import Enrollments
+from paraph_verifier.service.gate import Gate
+from paraph_verifier.service.listener import Listener, Peer
+from paraph_verifier.service.pads import Pads
+from paraph_verifier.service.requests import Handler, Requests
+from paraph_verifier.service.session import Caller, Session
+from paraph_verifier.service.workers import Workers
+from paraph_verifier.store.people import PERSON
+from paraph_verifier.store.store import Store
+
+log = logging.getLogger(__name__)
+
+BEAT_S = 0.5
+TIDY_S = 60.0
+# A verifier that joins a site takes the store's clock from the last write, so keep that recent.
+SHARED_TIDY_S = 2.0
+
+
+class Server:
+    def __init__(
+        self, places: Places, settings: VerifierSettings, store: Store, matcher: Matcher
+    ) -> None:
+        self._places = places
+        self._settings = settings
+        self._store = store
+        self._version = version("paraph")
+        self._workers = Workers(self._stop)
+        self._pads = Pads()
+        self._judge = Judge(store, matcher, settings)
+        self._keyring = Keyring(store)
+        self._attempts = Attempts(self._judge, self._pads, self._workers, settings)
+        self._requests = Requests(self._handlers(matcher), self._workers)
+        self._stopped = asyncio.Event()
+        self._has_requests = asyncio.Event()
+        self._fault: Fault | None = None
+
+    def _handlers(self, matcher: Matcher) -> dict[type[Message], Handler]:
+        registrar = Registrar(self._store, matcher, self._settings)
+        enrollments = Enrollments(registrar, self._pads, self._workers, self._settings)
+        roster = Roster(self._store, self._settings, self._judge.profiles.forget)
+        in_the_store: dict[type[Message], Callable[[Any, str], Message]] = {
+            m.ListUsers: roster.list_users,
+            m.ShowUser: roster.show,
+            m.Unlock: roster.unlock,
+            m.Export: roster.export,
+            m.Erase: roster.erase,
+            m.ReadAudit: roster.read_audit,
+            m.CheckAudit: roster.check_audit,
+            m.ListReviews: roster.list_reviews,
+            m.ShowReview: roster.show_review,
+            m.CloseReview: roster.close_review,
+            m.IssueKey: self._keyring.issue,
+            m.RevokeKey: self._keyring.revoke,
+            m.ListKeys: self._keyring.listed,
+        }
+        return {
+            GetStatus: self._status,
+            Claim: self._attempts.claim,
+            m.Submit: self._attempts.submit,
+            m.Enroll: enrollments.enroll,
+            m.Capture: enrollments.capture,
+            **{kind: partial(self._in_a_thread, work) for kind, work in in_the_store.items()},
+        }
+
+    async def run(self) -> None:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, self._stop)
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        try:
+            self._listen(context)
+            for timer in (self._beat(), self._tidy(), _feed_watchdog()):
+                self._workers.spawn(timer)
+            notify("READY=1")
+            log.info("ready; the store is %s", self._store.database.name)
+            await self._stopped.wait()
+            notify("STOPPING=1")
+        finally:
+            self._workers.finish()
+            context.destroy(linger=100)
+        if self._fault:
+            raise self._fault
+
+    def _stop(self, fault: Fault | None = None) -> None:
+        """A key that was rotated under us ends the process: systemd restarts it with the new."""
+        self._fault = self._fault or fault
+        self._stopped.set()
+
+    def _listen(self, context: zmq.Context[zmq.Socket[bytes]]) -> None:
+        if address := self._settings.listen:
+            gate = Gate(context, self._keyring, self._workers, self._hear, self._turn_away)
+            for role in Role:
+                listener = Listener(context, role, gate.deliver, self._keyring.secret_key)
+                endpoint = tcp_endpoint(address, role)
+                listener.socket.ipv6 = "[" in endpoint
+                _bind(listener, endpoint)
+        for role in Role:
+            path = self._places.socket(role)
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _bind(Listener(context, role, self._hear), self._places.endpoint(role))
+            path.chmod(0o660)
+
+    def _hear(self, peer: Peer, message: Message, key: m.KeyInfo | None = None) -> None:
+        caller = Caller.of(peer, key)
+        if peer.listener.role is Role.PAD:
+            self._pads.hear(peer, message, caller.own_pad)
+        else:
+            self._requests.hear(caller, message)
+            self._has_requests.set()
+
+    def _turn_away(self, peer: Peer, refusal: Refusal) -> None:
+        if peer.listener.role is Role.PAD:
+            peer.send(refusal)
+            self._pads.turn_away(peer, refusal)
+        else:
+            self._requests.turn_away(peer, refusal)
+
+    async def _in_a_thread(
+        self, work: Callable[[Any, str], Message], session: Session, request: Message
+    ) -> Message:
+        return await self._workers.patient(work, request, session.caller.actor)
+
+    async def _status(self, session: Session, request: GetStatus) -> Status:
+        is_admin = session.caller.peer.listener.role is Role.ADMIN
+
+        def read_store() -> int | None:
+            with self._store.reading() as transaction:
+                return transaction.count(PERSON) if is_admin else None
+
+        users = await self._workers.urgent(read_store)
+        pads = tuple(self._pads.connected(session.caller.own_pad))
+        method, strictness = self._settings.method or "default", self._settings.strictness
+        return Status(self._version, pads, self._judge.receipt_key, method, strictness, users)
+
+    async def _beat(self) -> None:
+        while await self._has_requests.wait():
+            await asyncio.sleep(BEAT_S)
+            self._requests.beat()
+            self._pads.beat()
+            if not self._requests:
+                self._has_requests.clear()
+
+    async def _tidy(self) -> None:
+        while True:
+            try:
+                await self._workers.patient(tidy, self._store, self._settings)
+            except Fault as fault:
+                log.error("%s", fault)
+            self._judge.profiles.forget()
+            self._attempts.rate_limit.forget_idle()
+            await asyncio.sleep(SHARED_TIDY_S if self._settings.database else TIDY_S)
+
+
+def _bind(listener: Listener, endpoint: str) -> None:
+    try:
+        listener.socket.bind(endpoint)
+    except zmq.ZMQError as error:
+        raise Fault(f"cannot listen on {endpoint}: {zmq.strerror(error.errno or 0)}") from None
+
+
+async def _feed_watchdog() -> None:
+    watchdog = Watchdog()
+    while watchdog.due != float("inf"):
+        watchdog.feed()
+        await asyncio.sleep(watchdog.due - asyncio.get_running_loop().time())

@@ -1,0 +1,1 @@
+"""Encrypted profiles and the audit trail, on SQLite or PostgreSQL."""
