@@ -23,7 +23,7 @@ class Contact:
     def follow(self, sample: Sample) -> None:
         if sample.pen is Pen.INK:
             self.down = True
-        elif self.down and sample.pen is Pen.UP:
+        elif self.down and sample.pen is not Pen.LOST:
             self.down, self.lifted_s = False, sample.time_s
 
 
@@ -108,7 +108,7 @@ class Attempt:
             self._spoil("lost-samples")
         elif not self._stale_stroke:
             draft.add(sample)
-        elif sample.pen is Pen.UP:
+        elif sample.pen is not Pen.INK:
             self._stale_stroke = False
 
     def _spoil(self, reason: Literal["lost-samples", "too-long", "stray-tap"]) -> None:

@@ -1,31 +1,111 @@
 """Which pads there are, what they are called, and which may be opened."""
 
+import json
+import re
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.settings.capture import CaptureSettings, PadOptions
-from paraph_drivers.tip import Thresholds
-from paraph_drivers.transports.device import Device
+from paraph.settings.capture import CaptureSettings, PadOptions, PadRule, SerialPad
+from paraph_daemon.sysfs import Seen, scan
+from paraph_drivers.input.description import Kind
+
+ROOT = Path("/")
+OPT_IN_KINDS = (Kind.PEN_DISPLAY, Kind.TOUCHSCREEN)
 
 
 class Found(NamedTuple):
+    """It is opened unless there is a `problem`. `wanted`: a problem is a fault, not a choice."""
+
     name: str
-    node: str
-    driver: str
-    model: str
-    options: PadOptions
+    device: Seen
+    options: PadOptions = PadOptions()
     problem: str | None = None
+    wanted: bool = True
 
 
-def find_pads(settings: CaptureSettings) -> list[Found]:
-    return [
-        Found(pad.name or Path(pad.port).name, pad.port, pad.protocol, "Wacom serial tablet", pad)
-        for pad in settings.serial
+def find_pads(settings: CaptureSettings, root: Path = ROOT) -> list[Found]:
+    """Every pad that is seen or that the settings name. No device is touched."""
+    ports = [_named_port(pad) for pad in settings.serial]
+    if not settings.discover and not settings.pad:
+        return _with_distinct_names(ports)
+    taken = {Path(pad.port).resolve() for pad in settings.serial}
+    devices = [seen for seen in scan(root) if not seen.node or Path(seen.node) not in taken]
+    rules: dict[Seen, PadRule] = {}
+    missing = []
+    for rule in settings.pad:
+        matches = _matches(rule, devices)
+        rules = dict.fromkeys(matches, rule) | rules
+        if not matches and not rule.ignore:
+            missing.append(_missing(rule))
+    found = [_judge(seen, rules.get(seen), settings.discover) for seen in devices]
+    return _with_distinct_names(ports + found) + missing
+
+
+def _named_port(pad: SerialPad) -> Found:
+    device = Seen(pad.port, pad.protocol, Kind.PEN_TABLET, "Wacom serial tablet")
+    return Found(pad.name or Path(pad.port).name[-100:], device, pad)
+
+
+def _missing(rule: PadRule) -> Found:
+    problem = "nothing that is plugged in has this name, vendor:product, serial number or location"
+    return Found(rule.name or rule.match, Seen("", "", Kind.PEN_TABLET, rule.match), rule, problem)
+
+
+def _matches(rule: PadRule, devices: list[Seen]) -> list[Seen]:
+    matches = [
+        seen
+        for seen in devices
+        if seen.kind is not Kind.SERIAL_PORT
+        and (
+            rule.match in (seen.model, seen.serial, seen.location) or rule.match.lower() == seen.ids
+        )
     ]
+    # A pen display's touch layer shares its ids, and stays the kiosk's unless it is named.
+    pens = [seen for seen in matches if seen.kind is not Kind.TOUCHSCREEN]
+    return pens if pens and not rule.ignore else matches
 
 
-def open_pad(found: Found) -> Device:
-    from paraph_drivers.transports.serial_port import SerialDevice
+def _judge(seen: Seen, rule: PadRule | None, discover: bool) -> Found:
+    name = (rule and rule.name) or _slug(seen.model.removesuffix(" Pen"), seen.serial[-8:])
+    found = Found(name, seen, rule or PadOptions(), seen.problem)
+    if rule and rule.ignore:
+        choice = "the settings ignore it"
+    elif seen.kind is Kind.SERIAL_PORT:
+        choice = (
+            "it may be a printer or a cash drawer. If it is a tablet, add [[capture.serial]] "
+            f'with port = "{seen.node}" to the settings'
+        )
+    elif not rule and (seen.kind in OPT_IN_KINDS or not discover):
+        reason = f"a {seen.kind} may be the kiosk's own" if discover else "`discover` is off"
+        choice = (
+            f"{reason}. To sign on it, add [[capture.pad]] with "
+            f"match = {json.dumps(seen.model, ensure_ascii=False)} to the settings"
+        )
+    else:
+        return found
+    return found._replace(problem=choice, wanted=False)
 
-    press = found.options.press
-    return SerialDevice(found.node, "isdv4", None if press is None else Thresholds(press, press))
+
+def _slug(*parts: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", " ".join(parts).lower()))[:80] or "pad"
+
+
+def _with_distinct_names(pads: list[Found]) -> list[Found]:
+    """Twins are told apart by where they are plugged in. A given name is never guessed at."""
+    counts = Counter(found.name for found in pads)
+    given = Counter(found.options.name for found in pads if found.options.name and found.wanted)
+    names = set(given)
+    distinct = []
+    for found in pads:
+        if given[found.options.name or ""] > 1:
+            problem = "several pads fit its `match`; match by serial number or location"
+            found = found._replace(problem=problem)
+        elif not found.options.name and counts[found.name] > 1:
+            name = f"{found.name}-{_slug(found.device.location or found.device.node)[-32:]}"
+            while name in names:
+                name += "+"
+            names.add(name)
+            found = found._replace(name=name)
+        distinct.append(found)
+    return distinct

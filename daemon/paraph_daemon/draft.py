@@ -29,7 +29,11 @@ class Draft:
         if sample.pen is Pen.INK:
             self.live_ink.extend(sample, starts=not self._stroke)
             self._stroke.append(sample)
-            self._ends_s = None
+        elif self._stroke and sample.pen is Pen.PALM:
+            self._stroke = []
+            if self._ends_s is None:
+                self.samples = []
+                return
         elif self._stroke:
             self.live_ink.end_stroke(self._stroke[-1])
             self._ending.add_stroke(self._stroke)
@@ -42,7 +46,7 @@ class Draft:
     @property
     def due_s(self) -> float:
         """When it is over, if no sample comes: complete if the pen is up, else too long."""
-        if self._ends_s is not None:
+        if self._ends_s is not None and not self._stroke:
             return self._ends_s
         return self.samples[0].time_s + self._longest_s if self.samples else float("inf")
 

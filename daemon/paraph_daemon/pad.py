@@ -1,5 +1,6 @@
 """An open pad, which serves one attempt at a time."""
 
+import time
 from math import inf
 
 from paraph.messages.base import PadInfo
@@ -48,7 +49,7 @@ class Pad:
             self._drop_attempt()
 
     def read(self) -> None:
-        samples = self.device.read()
+        samples = self.device.decode(self.device.read_raw(), time.monotonic())
         if self._attempt:
             self._attempt.feed(samples)
         else:

@@ -6,12 +6,15 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
+from pathlib import Path
 from queue import SimpleQueue
 
 from paraph.messages.pad import MAX_PADS_PER_DAEMON
 from paraph.settings.capture import CaptureSettings
-from paraph_daemon.discovery import Found, open_pad
+from paraph_daemon.discovery import Found, find_pads
+from paraph_daemon.opening import describe_failure, open_pad
 from paraph_daemon.pad import Pad
+from paraph_daemon.sysfs import Seen
 from paraph_drivers.transports.device import Device
 
 log = logging.getLogger(__name__)
@@ -32,26 +35,28 @@ class _Slot:
 class Rack:
     """Each pad is opened in a thread of its own. `bell` becomes readable when one is done."""
 
-    def __init__(self, settings: CaptureSettings, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, settings: CaptureSettings, root: Path, on_change: Callable[[], None]
+    ) -> None:
         self.pads: dict[str, Pad] = {}
         self.bell = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
-        self.due_s = inf
-        self._settings = settings
+        self.due_s = -inf
+        self._settings, self._root = settings, root
         self._on_change = on_change
-        self._slots: dict[str, _Slot] = {}
+        self._slots: dict[Seen, _Slot] = {}
+        self._problems: set[tuple[str, str]] = set()
         self._opened: SimpleQueue[tuple[_Slot, Device | Exception]] = SimpleQueue()
 
-    def want(self, wanted: list[Found]) -> None:
-        """A pad that stays keeps its name, whatever else comes or goes."""
-        nodes = {found.node: found for found in wanted[:MAX_PADS_PER_DAEMON]}
-        for node, slot in list(self._slots.items()):
-            if node not in nodes or (slot.pad is None and slot.found != nodes[node]):
-                self._close(self._slots.pop(node), "it was unplugged")
-        for node, found in nodes.items():
-            self._slots.setdefault(node, _Slot(found))
+    def look_again(self) -> None:
+        """Something was plugged in or out: try at once whatever has failed so far."""
+        for slot in self._slots.values():
+            if slot.retry_s < inf:
+                slot.retry_s, slot.delay_s = -inf, FIRST_RETRY_S
         self.due_s = -inf
 
-    def retry(self, now_s: float) -> None:
+    def refresh(self, now_s: float) -> None:
+        """Call it at `due_s`. It looks before it opens, as a node may pass to another device."""
+        self._want(find_pads(self._settings, self._root))
         for slot in self._slots.values():
             if now_s >= slot.retry_s:
                 slot.retry_s = inf
@@ -63,7 +68,7 @@ class Rack:
         while not self._opened.empty():
             slot, outcome = self._opened.get()
             found = slot.found
-            if self._slots.get(found.node) is not slot:
+            if self._slots.get(found.device) is not slot:
                 if isinstance(outcome, Device):
                     outcome.close()
             elif not isinstance(outcome, Device):
@@ -72,10 +77,12 @@ class Rack:
                 outcome.close()
                 self._complain(slot, "another pad has its name", now_s)
             else:
-                slot.pad = Pad(found.name, found.model, outcome, self._settings)
+                slot.pad = Pad(found.name, found.device.model, outcome, self._settings)
                 slot.complaint, slot.delay_s = None, FIRST_RETRY_S
                 self.pads[found.name] = slot.pad
-                log.info("pad %s is ready: %s on %s", found.name, found.model, found.node)
+                log.info(
+                    "pad %s is ready: %s on %s", found.name, found.device.model, found.device.node
+                )
                 self._on_change()
 
     def reopen(self, pad: Pad, why: str, now_s: float) -> None:
@@ -83,6 +90,20 @@ class Rack:
             if slot.pad is pad:
                 self._close(slot, why)
                 self._retry_later(slot, now_s)
+
+    def _want(self, pads: list[Found]) -> None:
+        problems = {(found.name, found.problem) for found in pads if found.wanted and found.problem}
+        for name, problem in problems - self._problems:
+            log.warning("pad %s cannot be used: %s", name, problem)
+        self._problems = problems
+        usable = [found for found in pads if not found.problem][:MAX_PADS_PER_DAEMON]
+        wanted = {found.device: found for found in usable}
+        for device, slot in list(self._slots.items()):
+            # An open pad keeps its name, whatever else comes or goes.
+            if device not in wanted or (slot.pad is None and slot.found != wanted[device]):
+                self._close(self._slots.pop(device), "it is gone")
+        for device, found in wanted.items():
+            self._slots.setdefault(device, _Slot(found))
 
     def _open(self, slot: _Slot) -> None:
         try:
@@ -101,14 +122,12 @@ class Rack:
     def _complain(self, slot: _Slot, complaint: str, now_s: float) -> None:
         if complaint != slot.complaint:
             slot.complaint = complaint
-            log.warning("cannot open pad %s on %s: %s", slot.found.name, slot.found.node, complaint)
+            log.warning(
+                "cannot open pad %s on %s: %s", slot.found.name, slot.found.device.node, complaint
+            )
         self._retry_later(slot, now_s)
 
     def _retry_later(self, slot: _Slot, now_s: float) -> None:
         slot.retry_s = now_s + slot.delay_s
         slot.delay_s = min(2 * slot.delay_s, LAST_RETRY_S)
         self.due_s = min(self.due_s, slot.retry_s)
-
-
-def describe_failure(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)

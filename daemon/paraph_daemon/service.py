@@ -2,7 +2,9 @@
 
 import logging
 import time
+from collections.abc import Container
 from math import ceil, inf
+from pathlib import Path
 
 import zmq
 
@@ -12,9 +14,11 @@ from paraph.messages.pad import Arm, Disarm, Pads, Received, ToPad, Unavailable
 from paraph.places import Places
 from paraph.service import Watchdog, notify
 from paraph.settings import Settings
-from paraph_daemon.discovery import find_pads
+from paraph_daemon.discovery import ROOT
+from paraph_daemon.hotplug import Hotplug
+from paraph_daemon.opening import describe_failure
 from paraph_daemon.pad import Pad
-from paraph_daemon.rack import Rack, describe_failure
+from paraph_daemon.rack import Rack
 from paraph_daemon.verifier import Verifier
 
 log = logging.getLogger(__name__)
@@ -25,17 +29,18 @@ LEAST_SUSPEND_S = 0.5
 
 
 class CaptureDaemon:
-    def __init__(self, places: Places, settings: Settings) -> None:
-        self._settings = settings.capture
+    def __init__(self, places: Places, settings: Settings, root: Path = ROOT) -> None:
         links = open_links(Role.PAD, ToPad, places, settings.site)
         self._verifiers = [Verifier(link) for link in links]
-        self._rack = Rack(settings.capture, self._on_pads_changed)
+        self._rack = Rack(settings.capture, root, self._on_pads_changed)
+        self._hotplug = (
+            _watch_hotplug() if settings.capture.discover or settings.capture.pad else None
+        )
         self._watchdog = Watchdog()
         self._suspended_s = time_suspended_s()
         self._poller = self._new_poller()
 
     def run(self) -> None:
-        self._rack.want(find_pads(self._settings))
         notify("READY=1")
         try:
             while True:
@@ -62,12 +67,18 @@ class CaptureDaemon:
             if not ready.keys().isdisjoint(verifier.link.sockets):
                 for item in verifier.receive(now_s):
                     self._obey(verifier, item, now_s)
-        if self._rack.bell in ready:
-            self._rack.collect(now_s)
-        if now_s >= self._rack.due_s:
-            self._rack.retry(now_s)
+        self._tend_rack(ready.keys(), now_s)
         if pen_moves:
             time.sleep(max(min(now_s + GATHER_S, self._due_s()) - time.monotonic(), 0))
+
+    def _tend_rack(self, ready: Container[object], now_s: float) -> None:
+        if self._rack.bell in ready:
+            self._rack.collect(now_s)
+        if self._hotplug and self._hotplug.fileno() in ready:
+            self._hotplug.drain()
+            self._rack.look_again()
+        if now_s >= self._rack.due_s:
+            self._rack.refresh(now_s)
 
     def _due_s(self) -> float:
         pads = self._rack.pads.values()
@@ -121,9 +132,18 @@ class CaptureDaemon:
         poller = zmq.Poller()
         sockets = [socket for verifier in self._verifiers for socket in verifier.link.sockets]
         devices = [pad.device.fileno() for pad in self._rack.pads.values()]
-        for source in (self._rack.bell, *devices, *sockets):
+        hotplug = [self._hotplug.fileno()] if self._hotplug else []
+        for source in (self._rack.bell, *hotplug, *devices, *sockets):
             poller.register(source, zmq.POLLIN)
         return poller
+
+
+def _watch_hotplug() -> Hotplug | None:
+    try:
+        return Hotplug()
+    except (ImportError, OSError) as error:
+        log.warning("without udev, a pad that is plugged in later goes unnoticed: %s", error)
+        return None
 
 
 def time_suspended_s() -> float:

@@ -5,6 +5,7 @@ import re
 from paraph_drivers.samples import Pen, Sample
 
 LONGEST_PACKET = 13
+OVERSCAN = 1.05  # a digitiser senses a little beyond the range that it states
 BRIDGED_PACKETS = 2  # a hole of up to 15 ms does not change a signature
 
 _UNFINISHED = re.compile(rb"[\x80-\xff][\x00-\x7f]{0,%d}\Z" % (LONGEST_PACKET - 1))

@@ -1,9 +1,11 @@
 """Wacom ISDV4 (W8001), the serial protocol of tablet PCs."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from paraph_drivers.framing import PacketDecoder
+from paraph.errors import InputError
+from paraph_drivers.framing import OVERSCAN, PacketDecoder
 from paraph_drivers.samples import Pen, Sample, Surface
 from paraph_drivers.tip import Thresholds, Tip
 
@@ -12,7 +14,6 @@ STOP, START, QUERY = b"0", b"1", b"*"
 UNITS_PER_MM = 100
 
 HEADER, REPLY, IN_RANGE, ERASER, TIP = 0x80, 0xC0, 0x20, 0x04, 0x01
-OVERSCAN = 1.05  # a digitiser senses a little beyond its picture
 
 _REPLY = re.compile(rb"\xc0[\x00-\x7f]{10}")
 
@@ -47,8 +48,10 @@ class Isdv4Decoder(PacketDecoder):
     packet = re.compile(rb"[\x80-\x8f\xa0-\xaf][\x00-\x7f]{8}")
     foreign = re.compile(rb"[\x90-\x9f\xb0-\xbf][\x00-\x7f]{4,12}")  # fingers
 
-    def __init__(self, limits: Limits, thresholds: Thresholds | None = None) -> None:
+    def __init__(self, replies: Sequence[bytes], thresholds: Thresholds | None = None) -> None:
         super().__init__()
+        if (limits := find_limits(b"".join(replies))) is None:
+            raise InputError("no ISDV4 tablet answers at 38400 or 19200 baud")
         self.surface = Surface(limits.x, limits.y, UNITS_PER_MM)
         self._limits = limits
         self._tip = Tip(thresholds)

@@ -1,12 +1,13 @@
 """What every decoder gives."""
 
 from enum import Enum
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Pen(Enum):
     INK = "ink"
     UP = "up"  # hovering, out of range, or erasing
+    PALM = "palm"  # up, and the stroke that ends here was a resting hand
     LOST = "lost"  # samples are missing here
 
 
@@ -31,3 +32,11 @@ class Surface(NamedTuple):
     height: float
     units_per_mm: float | None = None
     stamped: bool = False
+
+
+class Decoder(Protocol):
+    """Takes a serial stream in any pieces, or one HID report at a time."""
+
+    surface: Surface
+
+    def feed(self, chunk: bytes, time_s: float) -> list[Sample]: ...

@@ -14,6 +14,10 @@ LONGEST_JUMP = 2  # samples
 
 
 def to_signature(samples: Sequence[Sample], surface: Surface, pad: str | None = None) -> Signature:
+    return Signature.from_strokes(to_strokes(samples, surface), pad, surface.units_per_mm)
+
+
+def to_strokes(samples: Sequence[Sample], surface: Surface) -> list[list[Point]]:
     times_s = [sample.time_s for sample in samples]
     if surface.stamped and not is_batched(times_s):
         times_s = list(accumulate(times_s, max))
@@ -21,7 +25,7 @@ def to_signature(samples: Sequence[Sample], surface: Surface, pad: str | None = 
         times_s = spread_bursts(times_s)
     # A pad that senses no pressure reports one value throughout.
     has_pressure = len({sample.pressure for sample in samples if sample.pen is Pen.INK}) > 1
-    strokes = []
+    strokes, previous = [], Pen.UP
     for pen, run in groupby(zip(times_s, samples, strict=True), key=lambda pair: pair[1].pen):
         if pen is Pen.INK:
             stroke = [
@@ -29,7 +33,10 @@ def to_signature(samples: Sequence[Sample], surface: Surface, pad: str | None = 
                 for time_s, (_, _, x, y, pressure) in run
             ]
             strokes.append(without_outliers(stroke, JUMP_SHARE * surface.width))
-    return Signature.from_strokes(strokes, pad, surface.units_per_mm)
+        elif pen is Pen.PALM and previous is Pen.INK:
+            strokes.pop()
+        previous = pen
+    return strokes
 
 
 def without_outliers(stroke: list[Point], least_jump: float) -> list[Point]:

@@ -3,6 +3,7 @@
 import errno
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from paraph_drivers.samples import Sample, Surface
 
@@ -10,16 +11,20 @@ MAX_READS = 128  # at a time, so that a babbling device cannot starve the others
 
 
 class Device(ABC):
-    """Opening may block. Any `OSError` means that the pad is gone: close it and open it anew."""
+    """Opening may block. An `OSError` later means that the pad is gone: close it, open it anew."""
 
     surface: Surface
+    replies: Sequence[bytes] = ()  # to our queries; its decoder was built from them
 
     @abstractmethod
     def fileno(self) -> int: ...
 
     @abstractmethod
-    def read(self) -> list[Sample]:
+    def read_raw(self) -> list[bytes]:
         """All that has arrived, without waiting."""
+
+    @abstractmethod
+    def decode(self, chunks: list[bytes], time_s: float) -> list[Sample]: ...
 
     @abstractmethod
     def close(self) -> None: ...

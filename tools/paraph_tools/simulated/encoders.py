@@ -1,6 +1,8 @@
 """The bytes that each kind of pad sends."""
 
-from paraph_drivers import isdv4
+import struct
+
+from paraph_drivers import epad, isdv4, stu, wacom4
 
 
 def isdv4_packet(x: int, y: int, pressure: int, flags: int = isdv4.IN_RANGE | isdv4.TIP) -> bytes:
@@ -11,3 +13,28 @@ def isdv4_packet(x: int, y: int, pressure: int, flags: int = isdv4.IN_RANGE | is
 
 def isdv4_reply(limits: isdv4.Limits) -> bytes:
     return isdv4_packet(*limits, flags=isdv4.REPLY) + bytes([1, 0])
+
+
+def wacom4_packet(
+    x: int, y: int, pressure: int, buttons: int = wacom4.TIP_BUTTON, pressure_bits: int = 8
+) -> bytes:
+    """From a stylus in range."""
+    nine_bits = pressure << 9 - pressure_bits
+    flags = wacom4.HEADER | wacom4.IN_RANGE | wacom4.STYLUS | wacom4.BUTTON_DOWN * bool(buttons)
+    first = flags | (nine_bits & 1) << 2 | x >> 14
+    fourth = buttons << 3 | (nine_bits & 2) << 1 | y >> 14
+    last = nine_bits >> 2 ^ 0x40
+    return bytes([first, x >> 7 & 0x7F, x & 0x7F, fourth, y >> 7 & 0x7F, y & 0x7F, last])
+
+
+def epad_report(x: int, y: int, pressure: int, touch: bool = True) -> bytes:
+    return epad.REPORT.pack(epad.TOUCH * touch, x, y, pressure)
+
+
+def stu_report(x: int, y: int, pressure: int, ready: bool = True) -> bytes:
+    return struct.pack(">BHHH", stu.PEN_DATA, stu.READY * ready | pressure, x, y)
+
+
+def stu_capability(width: int, height: int, pressure: int) -> bytes:
+    report = struct.pack(">BHHH", stu.CAPABILITY, width, height, pressure)
+    return report.ljust(stu.CAPABILITY_SIZE, b"\0")

@@ -12,6 +12,7 @@ from typing import Self
 
 from paraph.signature import Signature
 from paraph_drivers import isdv4
+from paraph_tools.recordings import read_recording
 from paraph_tools.simulated.encoders import isdv4_packet, isdv4_reply
 from paraph_tools.simulated.hand import Frame, Hand
 
@@ -84,6 +85,10 @@ class SimulatedPad:
                 self.send(b"".join(packets[sent:due]))
                 sent = due
             self.lift()
+
+    def replay(self, recording: Path) -> None:
+        """Write the strokes of an evemu, evtest, libinput, ePad or raw recording."""
+        self.play(read_recording(recording).signature())
 
     def stop(self) -> None:
         """Abort what is being played."""

@@ -1,0 +1,1 @@
+"""The kernel's input events (evdev), from pens and touchscreens."""
