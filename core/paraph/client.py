@@ -51,11 +51,13 @@ class Client:
         timeout_s: float | None = None,
         reference: str | None = None,
         picture: bool = False,
+        conceal: bool = False,
         on_event: OnEvent | None = None,
     ) -> Result:
         """Ask `user` to sign, and wait for the outcome. Any failure is the outcome `error`."""
+        claim = Claim(user, pad, timeout_s, reference, picture, conceal)
         try:
-            return self._decision(Claim(user, pad, timeout_s, reference, picture), on_event)
+            return self._decision(claim, on_event)
         except Refused as refusal:
             return Result(Outcome.ERROR, refusal.reason, str(refusal))
 

@@ -68,12 +68,12 @@ class Judge:
         self.receipt_key = base64.b64encode(public_key).decode()
 
     def admit(self, case: Case) -> Profile | Result:
-        """The profile to score against, or how the attempt ends without a signature."""
+        """The profile to score against, or else why not, which is yet to be recorded."""
         with self._store.reading() as transaction:
             standing = self._standing(transaction, case)
             if isinstance(standing, Person):
                 return self.profiles.load(transaction, standing)
-        return self.close(case, standing)
+        return standing
 
     def close(self, case: Case, result: Result) -> Result:
         """Record an attempt that ends with no decision, and so is no failure."""
@@ -119,14 +119,7 @@ class Judge:
             return Result(Outcome.NOT_ENROLLED, "expired", "the profile has expired; enroll again")
         if case.at_pad and not person.pen_references:
             return Result(Outcome.NOT_ENROLLED, "scans-only", "the profile has no pen references")
-        wait_s = person.lockout.wait_s(self._settings.lockout, transaction.clock_s)
-        if wait_s == math.inf:
-            message = "too many failures; an admin must unlock this id"
-            return Result(Outcome.LOCKED, "needs-admin", message, tries_left=0)
-        if wait_s:
-            message = f"too many failures; try again in {math.ceil(wait_s)} s"
-            return Result(Outcome.LOCKED, "delayed", message, tries_left=0, retry_after_s=wait_s)
-        return person
+        return person.lockout.bar(self._settings.lockout, transaction.clock_s) or person
 
     def _examine(self, case: Case, profile: Profile, probe: Specimen) -> Evidence:
         prepared = profile.prepared(type(probe))
@@ -158,14 +151,8 @@ class Judge:
         return replace(result, score=float(decision.score))
 
     def _fail(self, transaction: Transaction, person: Person, result: Result) -> Result:
-        rules = self._settings.lockout
         person.lockout = person.lockout.after_failure(transaction.clock_s)
-        wait_s = person.lockout.wait_s(rules, transaction.clock_s)
-        return replace(
-            result,
-            tries_left=person.lockout.tries_left(rules),
-            retry_after_s=wait_s if 0 < wait_s < math.inf else None,
-        )
+        return person.lockout.annotate(result, self._settings.lockout, transaction.clock_s)
 
     def _record(
         self, transaction: Transaction, case: Case, person: Person | None, result: Result

@@ -33,6 +33,7 @@ def _expire(transaction: Transaction, kind: str, name: str) -> None:
         person = transaction.get(people.PERSON, name)
         if person and person.expiry and person.expiry.allows_erasure(now, clock_s):
             erase_person(transaction, person.user, "expire", None)
-    elif review := transaction.get(reviews.REVIEW, name):
-        if review.expiry.allows_erasure(now, clock_s):
+    else:
+        review = transaction.get(reviews.REVIEW, name)
+        if review and review.expiry.allows_erasure(now, clock_s):
             reviews.remove(transaction, name)

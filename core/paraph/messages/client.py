@@ -22,6 +22,8 @@ class Claim(Message, frozen=True):
     timeout_s: Timeout | None = None
     reference: Annotated[str, Meta(max_length=MAX_REFERENCE_LENGTH)] | None = None
     picture: bool = False
+    # Take a signature even from an id that nobody has, so that an onlooker cannot tell.
+    conceal: bool = False
 
 
 class Cancel(Message, frozen=True):

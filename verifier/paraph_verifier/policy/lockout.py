@@ -4,6 +4,8 @@ import math
 
 import msgspec
 
+from paraph.messages.client import Result
+from paraph.outcome import Outcome
 from paraph.settings.verifier import LockoutSettings
 
 
@@ -26,6 +28,20 @@ class Lockout(msgspec.Struct, frozen=True):
         delay_s = min(rules.first_delay_s * 2.0**doublings, rules.longest_delay_s)
         return max(0.0, self.failed_clock_s + delay_s - clock_s)
 
-    def tries_left(self, rules: LockoutSettings) -> int:
-        """Before the next delay or the lock."""
-        return max(0, min(rules.delay_after, rules.lock_after) - self.failures)
+    def bar(self, rules: LockoutSettings, clock_s: float) -> Result | None:
+        """The answer to an attempt that may not be made now."""
+        wait_s = self.wait_s(rules, clock_s)
+        if wait_s == math.inf:
+            message = "too many failures; an admin must unlock this id"
+            return Result(Outcome.LOCKED, "needs-admin", message, tries_left=0)
+        if wait_s:
+            message = f"too many failures; try again in {math.ceil(wait_s)} s"
+            return Result(Outcome.LOCKED, "delayed", message, tries_left=0, retry_after_s=wait_s)
+        return None
+
+    def annotate(self, failure: Result, rules: LockoutSettings, clock_s: float) -> Result:
+        """Add what the signer may do next."""
+        bar = self.bar(rules, clock_s)
+        tries_left = max(0, min(rules.delay_after, rules.lock_after) - self.failures)
+        retry_after_s = bar.retry_after_s if bar else None
+        return msgspec.structs.replace(failure, tries_left=tries_left, retry_after_s=retry_after_s)

@@ -14,6 +14,7 @@ from paraph.outcome import Outcome
 from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
 from paraph_verifier.judge import MISMATCH, UNUSABLE, Case, Judge
+from paraph_verifier.policy.decoys import Decoys
 from paraph_verifier.policy.rate_limit import RateLimit
 from paraph_verifier.policy.text import plain_text, user_id
 from paraph_verifier.profiles import Profile
@@ -33,6 +34,7 @@ class Attempts:
         self._pads = pads
         self._workers = workers
         self._settings = settings
+        self._decoys = Decoys(settings.lockout)
         self.rate_limit = RateLimit(settings.attempts_per_pad_per_minute)
 
     async def claim(self, session: Session, claim: Claim) -> Result:
@@ -49,7 +51,7 @@ class Attempts:
             return pad.result if isinstance(pad, Ended) else _rate_limited(pad, wait_s)
         case = Case(user, session.caller.actor, True, name, reference, claim.picture)
         try:
-            return await self._attempt(session, case, pad, claim.timeout_s)
+            return await self._attempt(session, case, pad, claim)
         except Ended as ended:
             return await self._workers.urgent(self._judge.close, case, ended.result)
 
@@ -63,21 +65,28 @@ class Attempts:
     def _judge_file(self, case: Case, request: Submit) -> Result:
         profile = self._judge.admit(case)
         if isinstance(profile, Result):
-            return profile
+            return self._judge.close(case, profile)
         return self._judge.decide(case, profile, request.specimen)
 
     async def _attempt(
-        self, session: Session, case: Case, pad: PadInfo | Ended, timeout_s: float | None
+        self, session: Session, case: Case, pad: PadInfo | Ended, claim: Claim
     ) -> Result:
         if isinstance(pad, Ended) and pad.result.reason == "wrong-pad":
             raise pad
         profile = await self._workers.urgent(self._judge.admit, case)
         if isinstance(profile, Result):
-            return profile
+            is_decoy = claim.conceal and profile.outcome is Outcome.NOT_ENROLLED
+            if refusal := self._decoys.bar(case.user) if is_decoy else profile:
+                return await self._workers.urgent(self._judge.close, case, refusal)
         if isinstance(pad, Ended):
             raise pad
+        timeout_s = claim.timeout_s or self._settings.timeout_s
         with self._pads.hold(session, pad) as sitting:
-            return await self._hear(sitting, case, profile, timeout_s or self._settings.timeout_s)
+            if isinstance(profile, Profile):
+                return await self._hear(sitting, case, profile, timeout_s)
+            await sitting.take(timeout_s, sitting.prompt())
+        result = self._decoys.fail(case.user, profile)
+        return await self._workers.urgent(self._judge.close, case, result)
 
     async def _hear(
         self, sitting: Sitting, case: Case, profile: Profile, timeout_s: float

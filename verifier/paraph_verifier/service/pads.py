@@ -117,4 +117,4 @@ class Pads:
     def _fall_back(self, name: str) -> None:
         """The newest daemon to announce a name has it; when it goes, an older one gets it back."""
         for daemon, pads in self._daemons.items():
-            self._by_name |= {name: (pad, daemon) for pad in pads if pad.name == name}
+            self._by_name |= {pad.name: (pad, daemon) for pad in pads if pad.name == name}
