@@ -1,0 +1,56 @@
+"""All that the signer's page is told. No reason or message of the verifier gets through."""
+
+from typing import Literal
+
+import msgspec
+
+from paraph.messages.client import Result
+from paraph.outcome import Outcome
+
+State = Literal[
+    "idle",
+    "signing",
+    "accept",
+    "reject",
+    "delayed",
+    "locked",
+    "timeout",
+    "cancelled",
+    "error",
+    "no_pad",
+    "offline",
+]
+
+_FAULTS: dict[str | None, State] = {
+    "no-pad": "no_pad",
+    "pad-unplugged": "no_pad",
+    "no-verifier": "offline",
+    "verifier-lost": "offline",
+}
+
+
+class Screen(msgspec.Struct, frozen=True, omit_defaults=True):
+    state: State
+    who: str | None = None
+    detail: str | None = None
+    aspect: float | None = None
+    again: bool = False
+    tries_left: int | None = None
+    retry_after_s: float | None = None
+
+
+def screen_for(result: Result, name: str | None) -> Screen:
+    match result.outcome:
+        case Outcome.ACCEPT:
+            return Screen("accept", who=name)
+        case Outcome.TIMEOUT:
+            return Screen("timeout")
+        case Outcome.CANCELLED:
+            return Screen("cancelled")
+        case Outcome.ERROR:
+            return Screen(_FAULTS.get(result.reason, "error"))
+    if result.retry_after_s:
+        return Screen("delayed", retry_after_s=round(result.retry_after_s + 0.49))
+    if result.outcome is Outcome.LOCKED or result.tries_left == 0:
+        return Screen("locked")
+    return Screen("reject", tries_left=result.tries_left)

@@ -1,0 +1,73 @@
+import { Ink } from "./ink.js";
+import { follow, keepKey, post, takeFragment } from "./link.js";
+
+const part = (id) => document.getElementById(id);
+const ink = new Ink(part("ink"));
+
+// Until the terminal has sent its own.
+let texts = {
+  offline: "Out of service",
+  offline_hint: "Reconnecting. If this stays, ask a member of staff.",
+};
+const UNPAIRED = {
+  heading: "This screen is not set up",
+  hint: "Open it through the terminal’s launcher file.",
+};
+let countdown;
+
+function greet(greeting) {
+  texts = { ...greeting.texts };
+  if (greeting.badge) texts.idle_hint = texts.idle_badge_hint;
+  document.documentElement.lang = texts.language;
+  part("place").textContent = texts.place;
+  for (const id of ["clear", "cancel"]) part(id).lastElementChild.textContent = texts[id];
+}
+
+function show(view, words = { heading: texts[view.state], hint: texts[`${view.state}_hint`] }) {
+  const signing = view.state === "signing";
+  const shown = {
+    who: signing ? view.who : "",
+    detail: view.detail,
+    prompt: signing ? texts[view.again ? "again" : "signing"] : "",
+    heading: signing ? "" : words.heading,
+    name: signing ? "" : view.who,
+    hint: words.hint,
+    count: view.tries_left && texts.tries_left.replace("{count}", view.tries_left),
+  };
+  for (const [id, text] of Object.entries(shown)) {
+    // A screen reader would repeat a text that is set again.
+    if (part(id).textContent !== (text ?? "")) part(id).textContent = text ?? "";
+  }
+  part("detail").classList.toggle("long", view.detail?.length > 12);
+  part("symbol").firstElementChild.setAttribute("href", `#${view.state}`);
+  document.body.style.setProperty("--aspect", view.aspect ?? 0.6);
+  document.body.dataset.state = view.state;
+  ink.wipe();
+  clearInterval(countdown);
+  if (view.retry_after_s) countDown(performance.now() + 1000 * view.retry_after_s);
+}
+
+function countDown(end) {
+  const tick = () => {
+    const seconds = Math.max(0, Math.ceil((end - performance.now()) / 1000));
+    const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    part("count").textContent = texts.retry_in.replace("{time}", time);
+  };
+  tick();
+  countdown = setInterval(tick, 250);
+}
+
+const key = takeFragment();
+if (key) keepKey(key);
+addEventListener("contextmenu", (event) => event.preventDefault());
+// If a press is lost, the feed is too, and the page says so.
+for (const id of ["clear", "cancel"]) part(id).onclick = () => post(id).catch(() => {});
+
+follow(
+  (line) => {
+    if (line.greeting) greet(line.greeting);
+    if (line.view) show(line.view);
+    if (line.ink) ink.add(line.ink);
+  },
+  (cause) => (cause?.status === 401 ? show({ state: "error" }, UNPAIRED) : show({ state: "offline" })),
+);

@@ -1,0 +1,103 @@
+"""The API's attempts, remembered by reference so that a repeated request starts no second one."""
+
+import time
+from collections import OrderedDict
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from paraph.messages.client import MAX_REFERENCE_LENGTH, Receipt, Timeout
+from paraph.outcome import Outcome
+from paraph_terminal.attempt import Attempt
+from paraph_terminal.web.exchange import Problem, Strict
+
+MAX_REMEMBERED = 10_000
+REMEMBER_S = 24 * 3600
+PICTURE_S = 15 * 60
+
+Line = Annotated[str, Meta(min_length=1, max_length=MAX_REFERENCE_LENGTH)]
+Detail = Annotated[str, Meta(min_length=1, max_length=80)]
+
+
+class AttemptRequest(Strict, frozen=True):
+    """A request for a signature."""
+
+    id: Annotated[Line, Meta(description="The enrolled person.")]
+    reference: Annotated[Line, Meta(description="Names the transaction. Use each once.")]
+    name: Annotated[Line | None, Meta(description="Shown in place of the id.")] = None
+    detail: Annotated[Detail | None, Meta(description="Shown too, such as the amount.")] = None
+    picture: Annotated[bool, Meta(description="Bind a picture on accept.")] = False
+    timeout_s: Annotated[Timeout | None, Meta(description="Time to start signing.")] = None
+
+    def __post_init__(self) -> None:
+        # The reference becomes part of a URL's path.
+        if not self.reference.isprintable() or {".", ".."} & set(self.reference.split("/")):
+            raise ValueError("`reference` must be printable, and no part of it `.` or `..`")
+
+
+class AttemptReport(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where an attempt stands. Only an `ended` one has an `outcome`."""
+
+    id: str
+    reference: str
+    state: Literal["open", "ended"]
+    outcome: Outcome | None = None
+    reason: str | None = None
+    message: str | None = None
+    tries_left: int | None = None
+    retry_after_s: float | None = None
+    receipt: Receipt | None = None
+    picture_svg: str | None = None
+
+
+class Transaction(NamedTuple):
+    request: AttemptRequest
+    attempt: Attempt
+    started: float
+
+    def report(self) -> AttemptReport:
+        request, result = self.request, self.attempt.result
+        if result is None:
+            return AttemptReport(request.id, request.reference, "open")
+        fields = msgspec.structs.asdict(result)
+        del fields["score"]
+        return AttemptReport(request.id, request.reference, "ended", **fields)
+
+
+class Transactions:
+    def __init__(self) -> None:
+        self._known: OrderedDict[str, Transaction] = OrderedDict()
+        self._pictured: OrderedDict[str, Transaction] = OrderedDict()
+
+    def find(self, reference: str) -> Transaction | None:
+        return self._known.get(reference)
+
+    def get(self, reference: str) -> Transaction:
+        if transaction := self.find(reference):
+            return transaction
+        raise Problem(404, "unknown-reference", "no attempt with that reference is remembered")
+
+    def add(self, request: AttemptRequest, attempt: Attempt) -> Transaction:
+        transaction = Transaction(request, attempt, time.monotonic())
+        self._known[request.reference] = transaction
+        if request.picture:
+            self._pictured[request.reference] = transaction
+        if len(self._known) > MAX_REMEMBERED:
+            self._pictured.pop(self._known.popitem(last=False)[0], None)
+        return transaction
+
+    def forget_old(self, now: float) -> None:
+        for transaction in _take_older(self._pictured, now - PICTURE_S):
+            if result := transaction.attempt.result:
+                transaction.attempt.result = msgspec.structs.replace(result, picture_svg=None)
+        _take_older(self._known, now - REMEMBER_S)
+
+
+def _take_older(table: OrderedDict[str, Transaction], limit: float) -> list[Transaction]:
+    taken = []
+    while (oldest := next(iter(table.values()), None)) and oldest.started < limit:
+        if oldest.attempt.result is None:
+            break
+        taken.append(table.popitem(last=False)[1])
+    return taken

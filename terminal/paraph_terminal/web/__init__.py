@@ -1,0 +1,1 @@
+"""What the terminal and the desk share as loopback web servers."""

@@ -1,0 +1,55 @@
+"""JSON requests, answers and refusals."""
+
+import asyncio
+from typing import TypeVar
+
+import msgspec
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+MAX_BODY_BYTES = 16_384
+MAX_BODY_S = 10
+
+Body = TypeVar("Body")
+
+
+class Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A request's body. An unknown field is an error."""
+
+
+class Problem(Exception):
+    """A refusal. `reason` is a short, stable code."""
+
+    def __init__(self, status: int, reason: str, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.reason = reason
+
+    def response(self) -> Response:
+        response = answer({"error": self.reason, "message": str(self)}, self.status)
+        if self.status == 401:
+            response.headers["WWW-Authenticate"] = "Bearer"
+        return response
+
+
+def answer(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def done() -> Response:
+    return Response(status_code=204)
+
+
+async def read_body(request: Request, kind: type[Body]) -> Body:
+    body = b""
+    try:
+        async with asyncio.timeout(MAX_BODY_S):
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY_BYTES:
+                    raise Problem(413, "too-large", f"the limit is {MAX_BODY_BYTES} bytes")
+        return msgspec.json.decode(body, type=kind)
+    except (TimeoutError, ClientDisconnect):
+        raise Problem(408, "too-slow", f"the body did not arrive in {MAX_BODY_S} s") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise Problem(400, "bad-request", str(error).replace("`$.", "`")) from None
