@@ -3,8 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import compress, count, pairwise
 from operator import sub
+
+import msgspec
 
 from paraph.errors import InputError
 from paraph.formats import samples
@@ -20,6 +23,7 @@ MIN_SILENCE_S = 0.05  # a longer step between stamps is no jitter: the pad was s
 MAX_BUTTONS = 7  # the tip in bit 0, and two on the barrel
 MAX_HEADER_LINES = 20
 
+_ROWS = msgspec.json.Decoder(list[tuple[float, ...]])
 _SEPARATORS = str.maketrans(',;"|', "    ")
 
 
@@ -50,9 +54,13 @@ class _Table:
         cells = self._lines[index].translate(_SEPARATORS).split()
         return len(cells) > 2 and sum(cell[-1].isdigit() for cell in cells) >= len(cells) - 1 > 1
 
-    def _split(self, lines: list[str]) -> list[list[str]]:
+    def _split(self, lines: list[str]) -> Sequence[Sequence[float | str]]:
         if re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
             raise InputError("it mixes commas with another separator; write decimals with a point")
+        with suppress(
+            msgspec.DecodeError
+        ):  # tidy rows are nearly JSON, which is far faster to read
+            return list(filter(None, _ROWS.decode(f"[[{'],['.join(lines).replace(' ', ',')}]]")))
         if any(mark in lines[0] for mark in ',;"|'):
             lines = [line.translate(_SEPARATORS) for line in lines]
         return list(filter(None, map(str.split, lines)))
@@ -84,11 +92,11 @@ class _Table:
         except ValueError:
             pass
         row = next((i for i, cell in enumerate(self._cells[index]) if not _is_number(cell)), 0)
-        cell = self._cells[index][row]
+        cell = str(self._cells[index][row])
         raise InputError(f"line {self._line_of(row)}: {cell[:30]!r} is not a finite number")
 
 
-def _is_number(cell: str) -> bool:
+def _is_number(cell: float | str) -> bool:
     try:
         return abs(float(cell)) < 1e300
     except ValueError:

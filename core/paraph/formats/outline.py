@@ -31,11 +31,12 @@ def outline(signature: Signature) -> Outline:
     return Outline(
         round(size.real / unit) + 2 * MARGIN,
         round(size.imag / unit) + 2 * MARGIN,
-        [[(round(p.real), round(p.imag)) for p in _walk(stroke, step)] for stroke in strokes],
+        [[(round(p.real), round(p.imag)) for p in walk(stroke, step)] for stroke in strokes],
     )
 
 
-def _walk(stroke: list[complex], step: float) -> list[complex]:
+def walk(stroke: list[complex], step: float) -> list[complex]:
+    """The stroke's two ends, and a point at every `step` between them."""
     points, ahead = stroke[:1], step
     for start, end in pairwise(stroke):
         length = abs(end - start)

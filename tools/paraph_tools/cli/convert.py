@@ -1,0 +1,63 @@
+"""`paraph convert`"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from paraph.errors import InputError
+from paraph.formats import FORMATS, ReadOptions, format_for, read_signature, write_signature
+from paraph.signature import Signature
+from paraph_tools.cli.common import JsonOption, YesOption, confirm, new_app, print_json
+from paraph_tools.cli.reading import reads_files
+
+app = new_app()
+
+Writable = Literal["paraph", "iso", "inkml", "signature-pad", "csv", "svg", "png"]
+
+
+@app.command()
+@reads_files
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A pen signature.")],
+    target: Annotated[
+        Path,
+        typer.Argument(metavar="TARGET", help="Ends in .json, .iso, .inkml, .csv, .svg or .png."),
+    ],
+    to: Annotated[
+        Writable | None, typer.Option(help="The format, whatever TARGET ends in.")
+    ] = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Write a signature in another format, and say what that format cannot keep."""
+    name = to or format_for(target)
+    signature = read_signature(source, reading)
+    exists = target.exists()
+    if exists:
+        if target.samefile(source):
+            raise InputError(f"{target} is the source itself; choose another name")
+        if not target.is_file():
+            raise InputError(f"{target} is not a plain file; name the file to write")
+        confirm(f"{target} exists. Replace it?", yes=yes)
+    write_signature(target, signature, name, replace=exists)
+    lost = _losses(signature, name, None if name in ("svg", "png") else read_signature(target))
+    if as_json:
+        print_json({"format": name, "lost": lost})
+    else:
+        print(f"Wrote {FORMATS[name].title}.", f"Not kept: {', '.join(lost)}." if lost else "")
+
+
+def _losses(before: Signature, name: str, after: Signature | None) -> list[str]:
+    """Found by reading the file back. A picture cannot be read back as pen movement."""
+    if after is None:
+        return ["time", "pressure", "stroke order"]
+    lost = {
+        "the pen's path in the air": before.down.count(False) > after.down.count(False),
+        "pressure": before.pressure is not None and after.pressure is None,
+        "the pad's name": before.pad != after.pad,
+        "precision beyond 16 bits a value": name == "iso",
+    }
+    return [what for what, is_lost in lost.items() if is_lost]

@@ -1,0 +1,216 @@
+"""Real signatures through a pad, the daemon, ZeroMQ and the verifier, checked against `compare`."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+from rich.console import Console
+from rich.progress import Progress
+
+from paraph.admin import Admin
+from paraph.client import OnEvent, Refused
+from paraph.errors import InputError
+from paraph.formats import ReadOptions, read_signature
+from paraph.messages.admin import DEFAULT_REFERENCES
+from paraph.messages.client import Event, Prompt
+from paraph.outcome import Outcome
+from paraph.signature import Signature
+from paraph_tools.evaluation.corpora import Sample, Writer, find_writers
+from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.pad import SimulatedPad
+from paraph_verifier.matching.matcher import Matcher
+
+PROBES = 5  # of each truth, for each writer
+MOST_PADS = 10
+REQUIRED_AGREEMENT = 0.97
+SETTINGS = """
+[verifier]
+refresh = false
+attempts_per_pad_per_minute = 1_000_000
+[verifier.lockout]
+delay_after = 1_000_000
+lock_after = 1_000_000
+"""
+CONDITIONS = (
+    "Refresh, lockout and the rate limit were off, since `compare` keeps no state. The replay "
+    "check, enrollment's checks and the ending of signatures were as by default."
+)
+
+
+class Attempt(msgspec.Struct, frozen=True):
+    file: str
+    genuine: bool
+    pad: Outcome
+    compare: Outcome
+    reason: str | None
+
+
+class CorpusReport(msgspec.Struct):
+    """`passed_over` tells why each writer who could not enroll from their first files did not."""
+
+    writers: int
+    agreed: int
+    attempts: list[Attempt]
+    passed_over: dict[str, str]
+
+    @property
+    def passed(self) -> bool:
+        return self.agreed >= REQUIRED_AGREEMENT * len(self.attempts) > 0
+
+    def summary(self) -> str:
+        lines = [f"{'':10}{'played':>8}{'accepted: pad':>16}{'compare':>9}"]
+        for title, genuine in (("genuine", True), ("forged", False)):
+            own = [attempt for attempt in self.attempts if attempt.genuine == genuine]
+            on_pad = sum(attempt.pad is Outcome.ACCEPT for attempt in own)
+            as_files = sum(attempt.compare is Outcome.ACCEPT for attempt in own)
+            lines.append(f"{title:10}{len(own):8}{on_pad:16}{as_files:9}")
+        lines += [f"Passed over writer {name}: {why}" for name, why in self.passed_over.items()]
+        lines += [
+            f"{a.file}: {a.pad} on the pad{f' ({a.reason})' if a.reason else ''}, "
+            f"but {a.compare} from `compare`"
+            for a in self.attempts
+            if a.pad != a.compare
+        ]
+        verdict = (
+            f"{self.agreed} of {len(self.attempts)} signatures from {self.writers} writers got "
+            "the outcome that `compare` gives their files."
+        )
+        return "\n".join([*lines, CONDITIONS, verdict])
+
+
+class _Cast(NamedTuple):
+    """One writer's part: the first signatures enroll; the last ones and forgeries are tried."""
+
+    name: str
+    references: list[Signature]
+    probes: list[tuple[Path, bool, Signature]]
+
+
+def play_corpus(home: Path, corpus: Path, count: int, reading: ReadOptions) -> CorpusReport:
+    waiting = deque(_usable_writers(corpus))
+    count = min(count, len(waiting))
+    pads = {f"pad-{n}": SimulatedPad(home / f"pad-{n}") for n in range(min(count, MOST_PADS))}
+    serial = (f"[[capture.serial]]\nport = '{p.port}'\nname = '{n}'" for n, p in pads.items())
+    with ExitStack() as stack:
+        progress = stack.enter_context(Progress(console=Console(stderr=True)))
+        task = progress.add_task(f"Signing on {len(pads)} simulated pads", total=count * 2 * PROBES)
+        sandbox = stack.enter_context(Sandbox(home, SETTINGS + "\n".join(serial), pad=False))
+        for pad in pads.values():
+            stack.enter_context(pad)
+        sandbox.start("capture")
+        sandbox.wait_for(lambda status: len(status.pads) == len(pads))
+        run = _Run(waiting, count, reading, lambda: progress.advance(task))
+        seats = [_Seat(name, pad, sandbox.admin()) for name, pad in pads.items()]
+        with ThreadPoolExecutor(len(seats)) as pool:
+            try:
+                for worker in as_completed([pool.submit(run.work, seat) for seat in seats]):
+                    worker.result()
+            finally:
+                run.stopped.set()
+                for seat in seats:
+                    seat.admin.cancel()
+    return run.report()
+
+
+def _usable_writers(corpus: Path) -> list[Writer]:
+    usable = [
+        writer
+        for writer in find_writers(corpus)
+        if len(_pen(writer.genuine)) >= DEFAULT_REFERENCES + PROBES
+        and len(_pen(writer.forgeries)) >= PROBES
+    ]
+    if not usable:
+        raise InputError(
+            f"no writer in {corpus} has {DEFAULT_REFERENCES + PROBES} genuine pen signatures "
+            f"and {PROBES} forgeries"
+        )
+    return usable
+
+
+def _pen(samples: Sequence[Sample]) -> list[Path]:
+    return [sample.path for sample in samples if sample.kind is Signature]
+
+
+def _cast(writer: Writer, reading: ReadOptions) -> _Cast:
+    genuine, forgeries = _pen(writer.genuine), _pen(writer.forgeries)
+    probes = [(path, True) for path in genuine[-PROBES:]]
+    probes += [(path, False) for path in forgeries[:PROBES]]
+    return _Cast(
+        f"{writer.corpus}/{writer.name}",
+        [read_signature(path, reading) for path in genuine[:DEFAULT_REFERENCES]],
+        [(path, truth, read_signature(path, reading)) for path, truth in probes],
+    )
+
+
+class _Seat(NamedTuple):
+    name: str
+    pad: SimulatedPad
+    admin: Admin
+
+    @contextmanager
+    def signing(self, *signatures: Signature) -> Iterator[OnEvent]:
+        """One signature at each prompt. To be asked again would part pad and files: it refuses."""
+        waiting = list(signatures)
+
+        def on_event(event: Event) -> None:
+            if isinstance(event, Prompt):
+                if event.reason or not waiting:
+                    raise Refused(event.reason or "again", event.message or "asked to sign again")
+                self.pad.stop()
+                hand.submit(self.pad.play, waiting.pop(0))
+
+        with ThreadPoolExecutor(1) as hand:
+            try:
+                yield on_event
+            finally:
+                self.pad.stop()
+
+
+class _Run:
+    def __init__(
+        self, waiting: deque[Writer], count: int, reading: ReadOptions, advance: Callable[[], None]
+    ) -> None:
+        self._waiting, self._reading, self._advance = waiting, reading, advance
+        self._places = threading.Semaphore(count)
+        self._matcher = Matcher()
+        self._attempts: dict[str, list[Attempt]] = {}
+        self._passed_over: dict[str, str] = {}
+        self.stopped = threading.Event()
+
+    def work(self, seat: _Seat) -> None:
+        while not self.stopped.is_set() and self._places.acquire(blocking=False):
+            try:
+                cast = _cast(self._waiting.popleft(), self._reading)
+            except IndexError:
+                return
+            try:
+                with seat.signing(*cast.references) as on_event:
+                    seat.admin.enroll(cast.name, consent="demo", pad=seat.name, on_event=on_event)
+            except Refused as refusal:
+                self._passed_over[cast.name] = str(refusal)
+                self._places.release()
+            else:
+                self._attempts[cast.name] = list(self._try_probes(seat, cast))
+
+    def _try_probes(self, seat: _Seat, cast: _Cast) -> Iterator[Attempt]:
+        references = self._matcher.prepare(cast.references, Signature)
+        for path, genuine, probe in cast.probes:
+            if self.stopped.is_set():
+                return
+            expected = Outcome.ERROR
+            with suppress(InputError):
+                expected = self._matcher.decide(references, probe).outcome
+            with seat.signing(probe) as on_event:
+                result = seat.admin.verify(cast.name, pad=seat.name, on_event=on_event)
+            yield Attempt(str(path), genuine, result.outcome, expected, result.reason)
+            self._advance()
+
+    def report(self) -> CorpusReport:
+        attempts = [each for name in sorted(self._attempts) for each in self._attempts[name]]
+        agreed = sum(attempt.pad == attempt.compare for attempt in attempts)
+        return CorpusReport(len(self._attempts), agreed, attempts, self._passed_over)
