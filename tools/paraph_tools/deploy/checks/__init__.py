@@ -1,0 +1,1 @@
+"""What `paraph doctor` looks at. Each check only reads, and yields its findings."""

@@ -1,0 +1,66 @@
+"""Making the running system follow the installed files."""
+
+import grp
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from paraph.errors import Fault
+from paraph_tools.deploy import layout
+from paraph_tools.deploy.layout import Service
+from paraph_tools.deploy.programs import call
+
+SUBSYSTEMS = ("input", "hidraw", "tty", "gpio")
+WARM_UP = """
+from paraph_verifier.matching.matcher import Matcher
+Matcher().warm_up()
+"""
+
+
+def compile_matcher(release: Path) -> None:
+    """Fill the verifier's cache, so that the doors are not out of service while it compiles."""
+    call(
+        *(release / "bin/python", "-I", "-c", WARM_UP),
+        user=Service.VERIFIER,
+        group=Service.VERIFIER,
+        extra_groups=[],
+        cwd="/",
+        env={"NUMBA_CACHE_DIR": str(layout.CACHE), "OPENBLAS_NUM_THREADS": "1"},
+    )
+
+
+def stop(units: Collection[str]) -> None:
+    if units:
+        call("systemctl", "stop", *units)
+
+
+def reload(*, rules_changed: bool) -> None:
+    call("systemctl", "daemon-reload")
+    call("udevadm", "control", "--reload")
+    # udev leaves a node's group alone when its rule has gone, and sets defaults only on "add".
+    if rules_changed and (taken := _our_device_nodes()):
+        for node in taken:
+            os.chown(node, 0, 0)
+            node.chmod(0o600)
+        call("udevadm", "trigger", "--action=add", *taken)
+    call("udevadm", "trigger", "--settle", *(f"--subsystem-match={name}" for name in SUBSYSTEMS))
+
+
+def restart(services: tuple[Service, ...]) -> None:
+    """Returns once each has said that it is ready."""
+    call("systemd-tmpfiles", "--create", layout.TMPFILES)
+    for service in services:
+        try:
+            call("systemctl", "restart", service.unit)
+        except Fault:
+            said = call("journalctl", "--quiet", "--output=cat", "--lines=3", "-t", service).strip()
+            raise Fault(f"{service} did not start. Its journal ends:\n{said}") from None
+
+
+def _our_device_nodes() -> list[Path]:
+    ours = {group.gr_gid for group in grp.getgrall() if group.gr_name in list(Service)}
+    return [
+        node
+        for node in (*Path("/dev").iterdir(), *Path("/dev/input").glob("*"))
+        if not node.is_symlink() and node.is_char_device() and node.stat().st_gid in ours
+    ]
