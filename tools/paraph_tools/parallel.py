@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from itertools import chain, islice
 from multiprocessing import get_context
 from typing import Any, TypeVar
 
@@ -26,10 +27,15 @@ def parallel_map(
 ) -> Iterator[Result]:
     """`map`, in order, reading only a few items ahead.
 
-    The workers are forked, so `work` may be a closure over large data at no cost.
+    The workers are forked, so `work` may be a closure over large data at no cost. The first
+    item is done before that, so that they inherit the kernels that it loaded.
     """
     jobs = jobs or core_count()
-    if jobs == 1:
+    items = iter(items)
+    yield from map(work, islice(items, 1))
+    ahead = list(islice(items, jobs))
+    jobs, items = len(ahead), chain(ahead, items)
+    if jobs <= 1:
         yield from map(work, items)
         return
     pool = ProcessPoolExecutor(jobs, get_context("fork"), initializer=_adopt, initargs=(work,))

@@ -42,6 +42,14 @@ class Writer:
     person: str
     corpus: str
 
+    @property
+    def has_sessions(self) -> bool:
+        return bool(self.genuine) and self.genuine[0].session != self.genuine[-1].session
+
+    @property
+    def in_shipped_models(self) -> bool:
+        return self.person.startswith("SVC2004/")
+
 
 class Label(NamedTuple):
     writer: str
@@ -110,6 +118,23 @@ def find_writers(*folders: Path) -> list[Writer]:
     """The writers below each folder, in the natural order of their names."""
     distinct = dict.fromkeys(folder.resolve() for folder in folders)
     return [writer for folder in distinct for writer in _writers_in(folder)]
+
+
+def select_writers(writers: Sequence[Writer], selection: str | None) -> list[Writer]:
+    """Those named in a list such as `26-55` or `ada,bob,7`."""
+    if selection is None:
+        return list(writers)
+
+    def is_meant(name: str, word: str) -> bool:
+        if name.isdecimal() and (span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", word)):
+            return int(span[1]) <= int(name) <= int(span[2] or span[1]) or name == word
+        return name == word
+
+    words = [word.strip() for word in selection.split(",") if word.strip()] or [""]
+    for word in words:
+        if not any(is_meant(writer.name, word) for writer in writers):
+            raise InputError(f"the corpus has no writer {word!r}")
+    return [writer for writer in writers if any(is_meant(writer.name, word) for word in words)]
 
 
 def _files(folder: Path) -> Iterator[Path]:

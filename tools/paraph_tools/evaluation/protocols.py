@@ -77,7 +77,7 @@ def _splits(
         choices = [draw.sample(enrollable, plan.references) for _ in range(plan.draws)]
     else:
         choices = [enrollable[: plan.references]]
-        if any(other.corpus == writer.corpus and _has_sessions(other) for other in writers):
+        if any(other.corpus == writer.corpus and other.has_sessions for other in writers):
             testable = [sample for sample in testable if sample.session > choices[0][-1].session]
     splits = []
     for references in choices:
@@ -85,10 +85,6 @@ def _splits(
         if left := [sample for sample in testable if sample.act not in enrolled]:
             splits.append((references, left))
     return splits
-
-
-def _has_sessions(writer: Writer) -> bool:
-    return bool(writer.genuine) and writer.genuine[0].session != writer.genuine[-1].session
 
 
 def folds(writers: Sequence[Writer], count: int) -> list[list[Writer]]:

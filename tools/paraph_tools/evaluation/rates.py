@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,8 @@ class Scored:
     distances: Floats  # the normalised distances to the nearest, farthest and template reference
 
 
-class Rate(NamedTuple):
+@dataclass(frozen=True)
+class Rate:
     """In percent, with a 95% interval."""
 
     value: float

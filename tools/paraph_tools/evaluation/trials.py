@@ -32,11 +32,7 @@ class Bench:
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item], label: str
     ) -> Iterator[Result]:
-        if items:
-            # The first runs here, so that the workers inherit compiled kernels.
-            yield work(items[0])
-            rest = parallel_map(work, items[1:], self.jobs)
-            yield from self.progress(rest, label, len(items) - 1)
+        return iter(self.progress(parallel_map(work, items, self.jobs), label, len(items)))
 
 
 @dataclass(frozen=True)
@@ -87,7 +83,7 @@ def _features(
         try:
             return method.features(bench.read(path))
         except InputError as error:
-            return error
+            return error if str(path) in str(error) else InputError(f"{path}: {error}")
 
     tasks = [
         paths[start : start + FILES_PER_TASK] for start in range(0, len(paths), FILES_PER_TASK)

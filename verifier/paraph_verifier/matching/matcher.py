@@ -45,10 +45,8 @@ class Matcher:
         self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
     ) -> Pipeline:
         """A probe meets references of its own kind if there are any."""
-        if self.chosen:
-            method = self.chosen.method
-            if method.probe_kind is probe_kind and method.reference_kind in reference_kinds:
-                return self.chosen
+        if self.chosen and self.chosen.suits(reference_kinds, probe_kind):
+            return self.chosen
         kind = probe_kind if probe_kind in reference_kinds else next(iter(reference_kinds))
         name = default_method(kind, probe_kind)
         if name not in self._defaults:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from paraph.errors import InputError
+from paraph.files import write_private
 from paraph_verifier.matching.arrays import Arrays, Floats
 
 FORMAT_VERSION = 1
@@ -45,6 +46,15 @@ def encode_model(model: Model) -> bytes:
     stream = io.BytesIO()
     np.savez_compressed(stream, allow_pickle=False, **arrays)
     return stream.getvalue()
+
+
+def write_model(path: Path, model: Model) -> None:
+    try:
+        write_private(path, encode_model(model), replace=True)
+        # It holds no one's ink, and the verifier runs as another user.
+        path.chmod(0o644)
+    except PermissionError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
 def read_model(path: Path) -> Model:

@@ -1,7 +1,7 @@
 """The one way from features to a decision, for every method and every caller."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -62,6 +62,13 @@ class Pipeline:
                 f"Paraph has revision {self.method.revision}; make a new one with `paraph train`"
             )
         self.thresholds = self.method.thresholds[strictness]
+
+    def suits(
+        self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
+    ) -> bool:
+        return (
+            self.method.probe_kind is probe_kind and self.method.reference_kind in reference_kinds
+        )
 
     def features(self, specimen: Specimen) -> Any:
         return self.method.features(specimen)

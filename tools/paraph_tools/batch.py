@@ -1,0 +1,109 @@
+"""`compare --batch`: a line of JSON in, a line of JSON out, on all cores."""
+
+import codecs
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import msgspec
+
+from paraph.errors import Fault, InputError
+from paraph.outcome import Outcome
+from paraph_tools.comparing import Comparer
+from paraph_tools.parallel import core_count, parallel_map
+
+MAX_LINE_BYTES = 1 << 20
+# Lines are read this many at a time, and those with the same references go to one worker.
+WINDOW_LINES = 16_384
+WINDOW_BYTES = 16 << 20
+LEAST_LINES_PER_TASK = 16
+SHAPE = '{"references": [PATH, ...], "probe": PATH}'
+
+
+class Request(msgspec.Struct, frozen=True):
+    references: tuple[str, ...]
+    probe: str
+
+
+Line = tuple[int, Request | InputError]
+_decoder = msgspec.json.Decoder(Request)
+
+
+def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | None) -> None:
+    jobs = jobs or core_count()
+
+    def work(task: Sequence[Line]) -> list[tuple[int, bytes]]:
+        return [(number, _answer(comparer, request)) for number, request in task]
+
+    tasks = (task for window in _windows(source) for task in _tasks(window, jobs))
+    early: dict[int, bytes] = {}
+    due = 0
+    for answers in parallel_map(work, tasks, jobs):
+        early.update(answers)
+        while due in early:
+            sink.write(early.pop(due) + b"\n")
+            due += 1
+        sink.flush()
+
+
+def _answer(comparer: Comparer, request: Request | InputError) -> bytes:
+    try:
+        if isinstance(request, InputError):
+            raise request
+        _, decision = comparer.decide(request.references, request.probe)
+    except (InputError, Fault) as error:
+        reason = str(error)
+    except Exception as error:  # one line must not cost the others their answers
+        reason = f"a fault in Paraph ({type(error).__name__}); compare these files alone to see it"
+    else:
+        return msgspec.json.encode({"score": decision.score, "outcome": decision.outcome})
+    return msgspec.json.encode({"score": None, "outcome": Outcome.ERROR, "reason": reason})
+
+
+def _windows(source: BinaryIO) -> Iterator[list[Line]]:
+    window: list[Line] = []
+    size = 0
+    for number, line in enumerate(_lines(source)):
+        window.append((number, _request(line)))
+        size += len(line)
+        if len(window) == WINDOW_LINES or size > WINDOW_BYTES:
+            yield window
+            window, size = [], 0
+    yield window
+
+
+def _lines(source: BinaryIO) -> Iterator[bytes]:
+    """The lines that are not blank. Of one that is too long, only the start."""
+    while line := source.readline(MAX_LINE_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith(b"\n"):
+            rest = source.readline(MAX_LINE_BYTES)
+        if (line := line.removeprefix(codecs.BOM_UTF8)).strip():
+            yield line
+
+
+def _request(line: bytes) -> Request | InputError:
+    if len(line) > MAX_LINE_BYTES:
+        return InputError(f"the line is longer than {MAX_LINE_BYTES >> 20} MB")
+    try:
+        return _decoder.decode(line)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        return InputError(f"each line must be UTF-8 of the form {SHAPE}: {error}")
+
+
+def _tasks(window: Sequence[Line], jobs: int) -> Iterator[list[Line]]:
+    """The first line alone; then the lines by their references, split only to fill the cores."""
+    groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    for number, request in window[1:]:
+        groups[request.references if isinstance(request, Request) else ()].append((number, request))
+    yield list(window[:1])
+    most = max(LEAST_LINES_PER_TASK, len(window) // jobs + 1)
+    task: list[Line] = []
+    for group in groups.values():
+        for start in range(0, len(group), most):
+            task += group[start : start + most]
+            if len(task) >= LEAST_LINES_PER_TASK:
+                yield task
+                task = []
+    if task:
+        yield task

@@ -1,0 +1,53 @@
+"""What `evaluate` and `train` do first: find the writers, and set up the work."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from rich.console import Console
+from rich.progress import track
+
+from paraph.formats import ReadOptions, read_specimen
+from paraph.scan import Scan
+from paraph.signature import Signature
+from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.trials import Bench
+from paraph_verifier.matching.registry import default_method
+
+UNUSABLE_SHOWN = 5
+
+
+def best_method(writers: Sequence[Writer]) -> str:
+    """A corpus of pen tracks with scans is one of scans against pen references."""
+    kinds = {sample.kind for writer in writers for sample in writer.genuine}
+    return default_method(
+        Signature if Signature in kinds else Scan, Scan if Scan in kinds else Signature
+    )
+
+
+@contextmanager
+def working(jobs: int | None, reading: ReadOptions) -> Iterator[Bench]:
+    """Shows progress, and at the end the files that could not be used."""
+    bench = Bench(jobs, partial(read_specimen, options=reading), _progress)
+    try:
+        yield bench
+    finally:
+        _report_unusable(bench)
+
+
+def _progress(steps: Iterable[Any], label: str, total: int) -> Iterable[Any]:
+    if not sys.stderr.isatty():
+        print(f"{label}...", file=sys.stderr)
+        return steps
+    # No refreshing thread: the workers are forked meanwhile.
+    console = Console(stderr=True)
+    return track(steps, label, total, console=console, transient=True, auto_refresh=False)
+
+
+def _report_unusable(bench: Bench) -> None:
+    for reason in list(bench.unusable.values())[:UNUSABLE_SHOWN]:
+        print(f"unusable: {reason}", file=sys.stderr)
+    if len(bench.unusable) > UNUSABLE_SHOWN:
+        print(f"and {len(bench.unusable) - UNUSABLE_SHOWN} more unusable files", file=sys.stderr)

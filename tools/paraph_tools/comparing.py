@@ -1,0 +1,60 @@
+"""Decisions on files, which remember what was prepared for earlier ones."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from paraph.errors import InputError
+from paraph.formats import ReadOptions, read_specimen
+from paraph.scan import Scan, Specimen
+from paraph.signature import Signature
+from paraph_verifier.matching.matcher import Decision, Matcher, ReferenceSet
+from paraph_verifier.matching.pipeline import Pipeline, check_reference_count
+from paraph_verifier.matching.registry import KIND_NAMES
+
+FILES_KEPT = {Signature: 4096, Scan: 512}
+REFERENCE_SETS_KEPT = 64
+
+
+class Comparer:
+    def __init__(self, matcher: Matcher, reading: ReadOptions) -> None:
+        self.matcher, self.reading = matcher, reading
+        self._in_hand: dict[str, Specimen] = {}
+        self._kind = lru_cache(16 * FILES_KEPT[Signature])(lambda path: type(self.read(path)))
+        self._features = {kind: lru_cache(n)(self._extract) for kind, n in FILES_KEPT.items()}
+        self._reference_set = lru_cache(REFERENCE_SETS_KEPT)(self._prepare)
+
+    def read(self, path: str) -> Specimen:
+        if path not in self._in_hand:
+            self._in_hand[path] = read_specimen(Path(path), self.reading)
+        return self._in_hand[path]
+
+    def decide(self, references: Sequence[str], probe: str) -> tuple[ReferenceSet, Decision]:
+        self._in_hand.clear()
+        kind = self._kind(probe)
+        reference_set = self._reference_set(tuple(references), kind)
+        pipeline = reference_set.pipeline
+        return reference_set, pipeline.decide(reference_set, self._features[kind](pipeline, probe))
+
+    def _prepare(self, paths: tuple[str, ...], probe_kind: type[Specimen]) -> ReferenceSet:
+        check_reference_count(len(paths))
+        kinds = {path: self._kind(path) for path in paths}
+        chosen = self.matcher.chosen
+        if chosen and not chosen.suits(set(kinds.values()), probe_kind):
+            method = chosen.method
+            raise InputError(
+                f"the method {method.family} checks a {KIND_NAMES[method.probe_kind]} against "
+                f"{KIND_NAMES[method.reference_kind]}s; drop --method and --model"
+            )
+        pipeline = self.matcher.pipeline(set(kinds.values()), probe_kind)
+        kind = pipeline.method.reference_kind
+        extract = self._features[kind]
+        return pipeline.prepare([extract(pipeline, path) for path in paths if kinds[path] is kind])
+
+    def _extract(self, pipeline: Pipeline, path: str) -> Any:
+        specimen = self.read(path)
+        try:
+            return pipeline.features(specimen)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None

@@ -1,0 +1,137 @@
+"""What `paraph evaluate` reports."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from paraph_tools.evaluation import rates
+from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.protocols import Plan, Protocol, Truth
+from paraph_tools.evaluation.rates import Rate, Scored
+from paraph_tools.evaluation.renderings import suited_to
+from paraph_tools.evaluation.scoring import score_in_folds, score_with
+from paraph_tools.evaluation.trials import Bench
+from paraph_verifier.matching.method import Thresholds
+from paraph_verifier.matching.pipeline import Pipeline
+
+DEFAULT_FOLDS = 4
+
+
+class Report(msgspec.Struct):
+    """Rates are in percent. A kind of forgery that the corpus lacks has no entry."""
+
+    method: str
+    model: str
+    corpus: str
+    protocol: str
+    references: int
+    writers: int
+    writers_left_out: int
+    unusable_files: int
+    trials: dict[str, int]
+    eer: dict[str, Rate]
+    at_thresholds: dict[str, dict[str, Rate]]
+
+
+def evaluated(
+    pipeline: Pipeline,
+    writers: Sequence[Writer],
+    plan: Plan,
+    bench: Bench,
+    folds: int | None,
+    *,
+    shipped: bool,
+) -> tuple[Scored, Report]:
+    """Unless `folds` says otherwise, a shipped model never scores the writers that it saw."""
+    method, trained_on = pipeline.method, pipeline.model.trained_on
+    if shipped:
+        seen = any(writer.in_shipped_models for writer in writers)
+        folds = DEFAULT_FOLDS if folds is None and seen else folds
+    else:
+        seen = any(writer.corpus in trained_on for writer in writers)
+    writers, bench = suited_to(method, writers, bench)
+    if folds:
+        scored = score_in_folds(method.name, writers, plan, bench, folds)
+        model = f"fitted in {folds} folds that share no writer"
+    else:
+        scored = score_with(pipeline, writers, plan, bench)
+        model = (
+            f"trained on {trained_on}"
+            + seen * "; it may have seen these writers, which flatters it"
+        )
+    counts = np.bincount(scored.truth, minlength=len(Truth))
+    forgeries = [truth for truth in (Truth.SKILLED, Truth.RANDOM) if counts[truth]]
+    tested = int(scored.writer.max()) + 1
+    return scored, Report(
+        method=method.name,
+        model=model,
+        corpus=", ".join(dict.fromkeys(writer.corpus for writer in writers)),
+        protocol=_protocol(plan, writers),
+        references=plan.references,
+        writers=tested,
+        writers_left_out=len(writers) - tested,
+        unusable_files=len(bench.unusable),
+        trials={truth.name.lower(): int(counts[truth]) for truth in Truth},
+        eer=_equal_error_rates(scored, forgeries),
+        at_thresholds={
+            strictness: _rates_at(scored, thresholds, forgeries)
+            for strictness, thresholds in method.thresholds.items()
+        },
+    )
+
+
+def _protocol(plan: Plan, writers: Sequence[Writer]) -> str:
+    if plan.protocol is Protocol.MIXED:
+        return f"mixed, {plan.draws} draws"
+    if any(writer.has_sessions for writer in writers):
+        return "cross-session"
+    return "the first signatures against the rest (one session)"
+
+
+def _equal_error_rates(scored: Scored, forgeries: Sequence[Truth]) -> dict[str, Rate]:
+    found = {truth.name.lower(): rates.equal_error_rate(scored, truth) for truth in forgeries}
+    if Truth.SKILLED in forgeries:
+        found["skilled_per_writer"] = rates.equal_error_rate_per_writer(scored)
+    return found
+
+
+def _rates_at(
+    scored: Scored, thresholds: Thresholds, forgeries: Sequence[Truth]
+) -> dict[str, Rate]:
+    accepted, rejected = scored.score >= thresholds.accept, scored.score < thresholds.reject
+    found = {"frr": rates.share(scored, Truth.GENUINE, rejected)}
+    for truth in forgeries:
+        found[f"far_{truth.name.lower()}"] = rates.share(scored, truth, accepted)
+    if thresholds.reject < thresholds.accept:
+        for truth in (Truth.GENUINE, *forgeries):
+            uncertain = rates.share(scored, truth, ~accepted & ~rejected)
+            found[f"uncertain_{truth.name.lower()}"] = uncertain
+    return found
+
+
+def describe(report: Report) -> str:
+    left_out = report.writers_left_out
+    lines = [
+        f"Method    {report.method}",
+        f"Model     {report.model}",
+        f"Corpus    {report.corpus}: {report.writers} writers"
+        + (f", and {left_out} left out for too few usable signatures or sessions" * bool(left_out)),
+        f"Protocol  {report.protocol}, {report.references} references",
+        "Trials    " + ", ".join(f"{count:,} {kind}" for kind, count in report.trials.items()),
+        "",
+        "Rates in percent, with 95% intervals over writers",
+        *(_row(f"eer_{name}", [rate]) for name, rate in report.eer.items()),
+        "",
+        _row("", list(report.at_thresholds)),
+    ]
+    columns = list(report.at_thresholds.values())
+    for name in dict.fromkeys(name for column in columns for name in column):
+        lines.append(_row(name, [column.get(name, "") for column in columns]))
+    return "\n".join(lines)
+
+
+def _row(name: str, cells: Sequence[object]) -> str:
+    first, *rest = name.split("_")
+    label = " ".join([first.upper() if len(first) == 3 else first, *rest])
+    return (f"{label:24}" + "".join(f"{cell!s:24}" for cell in cells)).rstrip()

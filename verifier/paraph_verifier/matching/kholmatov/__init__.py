@@ -1,0 +1,3 @@
+"""Chapter 2 of A. Kholmatov, "Biometric Identity Verification Using On-Line & Off-Line Signature
+Verification", MSc thesis, Sabanci University, 2003. Section numbers here are the thesis's.
+"""
