@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,10 +17,11 @@ from paraph.client import OnEvent, Refused
 from paraph.errors import InputError
 from paraph.formats import ReadOptions, read_signature
 from paraph.messages.admin import DEFAULT_REFERENCES
-from paraph.messages.client import Event, Prompt
+from paraph.messages.client import Event, Prompt, Result
 from paraph.outcome import Outcome
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Sample, Writer, find_writers
+from paraph_tools.comparing import Comparer
+from paraph_tools.evaluation.corpora import Sample, Writer, find_writers, natural_order
 from paraph_tools.sandbox import Sandbox
 from paraph_tools.simulated.pad import SimulatedPad
 from paraph_verifier.matching.matcher import Matcher
@@ -87,8 +88,8 @@ class _Cast(NamedTuple):
     """One writer's part: the first signatures enroll; the last ones and forgeries are tried."""
 
     name: str
-    references: list[Signature]
-    probes: list[tuple[Path, bool, Signature]]
+    references: list[Path]
+    probes: list[tuple[Path, bool]]  # and whether each is genuine
 
 
 def play_corpus(home: Path, corpus: Path, count: int, reading: ReadOptions) -> CorpusReport:
@@ -136,15 +137,11 @@ def _pen(samples: Sequence[Sample]) -> list[Path]:
     return [sample.path for sample in samples if sample.kind is Signature]
 
 
-def _cast(writer: Writer, reading: ReadOptions) -> _Cast:
+def _cast(writer: Writer) -> _Cast:
     genuine, forgeries = _pen(writer.genuine), _pen(writer.forgeries)
     probes = [(path, True) for path in genuine[-PROBES:]]
     probes += [(path, False) for path in forgeries[:PROBES]]
-    return _Cast(
-        f"{writer.corpus}/{writer.name}",
-        [read_signature(path, reading) for path in genuine[:DEFAULT_REFERENCES]],
-        [(path, truth, read_signature(path, reading)) for path, truth in probes],
-    )
+    return _Cast(f"{writer.corpus}/{writer.name}", genuine[:DEFAULT_REFERENCES], probes)
 
 
 class _Seat(NamedTuple):
@@ -177,40 +174,43 @@ class _Run:
     ) -> None:
         self._waiting, self._reading, self._advance = waiting, reading, advance
         self._places = threading.Semaphore(count)
-        self._matcher = Matcher()
-        self._attempts: dict[str, list[Attempt]] = {}
+        self._played: list[tuple[_Cast, list[Result]]] = []
         self._passed_over: dict[str, str] = {}
         self.stopped = threading.Event()
 
     def work(self, seat: _Seat) -> None:
         while not self.stopped.is_set() and self._places.acquire(blocking=False):
             try:
-                cast = _cast(self._waiting.popleft(), self._reading)
+                cast = _cast(self._waiting.popleft())
             except IndexError:
                 return
             try:
-                with seat.signing(*cast.references) as on_event:
+                with seat.signing(*map(self._read, cast.references)) as on_event:
                     seat.admin.enroll(cast.name, consent="demo", pad=seat.name, on_event=on_event)
             except Refused as refusal:
                 self._passed_over[cast.name] = str(refusal)
                 self._places.release()
             else:
-                self._attempts[cast.name] = list(self._try_probes(seat, cast))
+                self._played.append((cast, list(self._try_probes(seat, cast))))
 
-    def _try_probes(self, seat: _Seat, cast: _Cast) -> Iterator[Attempt]:
-        references = self._matcher.prepare(cast.references, Signature)
-        for path, genuine, probe in cast.probes:
+    def _read(self, path: Path) -> Signature:
+        return read_signature(path, self._reading)
+
+    def _try_probes(self, seat: _Seat, cast: _Cast) -> Iterator[Result]:
+        for path, _ in cast.probes:
             if self.stopped.is_set():
                 return
-            expected = Outcome.ERROR
-            with suppress(InputError):
-                expected = self._matcher.decide(references, probe).outcome
-            with seat.signing(probe) as on_event:
+            with seat.signing(self._read(path)) as on_event:
                 result = seat.admin.verify(cast.name, pad=seat.name, on_event=on_event)
-            yield Attempt(str(path), genuine, result.outcome, expected, result.reason)
             self._advance()
+            yield result
 
     def report(self) -> CorpusReport:
-        attempts = [each for name in sorted(self._attempts) for each in self._attempts[name]]
+        comparer, attempts = Comparer(Matcher(), self._reading), []
+        for cast, results in sorted(self._played, key=lambda played: natural_order(played[0].name)):
+            for (path, genuine), result in zip(cast.probes, results, strict=True):
+                _, decision = comparer.decide(list(map(str, cast.references)), str(path))
+                outcomes = (result.outcome, decision.outcome)
+                attempts.append(Attempt(str(path), genuine, *outcomes, result.reason))
         agreed = sum(attempt.pad == attempt.compare for attempt in attempts)
-        return CorpusReport(len(self._attempts), agreed, attempts, self._passed_over)
+        return CorpusReport(len(self._played), agreed, attempts, self._passed_over)

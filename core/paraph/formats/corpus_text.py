@@ -55,13 +55,15 @@ class _Table:
         return len(cells) > 2 and sum(cell[-1].isdigit() for cell in cells) >= len(cells) - 1 > 1
 
     def _split(self, lines: list[str]) -> Sequence[Sequence[float | str]]:
-        if re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
+        if not any(mark in lines[0] for mark in ',;"|'):
+            # Tidy rows are nearly JSON, which is far faster to read.
+            rows = "] [".join(lines)
+            with suppress(msgspec.DecodeError):
+                if "," not in rows:
+                    return list(filter(None, _ROWS.decode(f"[[{rows.replace(' ', ',')}]]")))
+        elif re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
             raise InputError("it mixes commas with another separator; write decimals with a point")
-        with suppress(
-            msgspec.DecodeError
-        ):  # tidy rows are nearly JSON, which is far faster to read
-            return list(filter(None, _ROWS.decode(f"[[{'],['.join(lines).replace(' ', ',')}]]")))
-        if any(mark in lines[0] for mark in ',;"|'):
+        else:
             lines = [line.translate(_SEPARATORS) for line in lines]
         return list(filter(None, map(str.split, lines)))
 

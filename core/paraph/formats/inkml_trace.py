@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from paraph.errors import InputError
 
@@ -13,20 +14,23 @@ _VALUE = re.compile(
     |([TF*?]))|(.)""",
     re.VERBOSE | re.ASCII | re.DOTALL,
 )
+_PLAIN = re.compile(r"[-0-9., \t\r\n]+")
 MAX_POINT_CHARACTERS = 4000
 
 
 class _Channel:
     """A prefix stays in force for its channel until the next one."""
 
-    def __init__(self, default: float) -> None:
+    def __init__(self, default: float, regular: bool) -> None:
         self.values: list[float] = []
-        self._default = default
+        self._default, self._regular = default, regular
         self._coding, self._written, self._velocity = ABSOLUTE, default, 0.0
 
     def add(self, prefix: str, number: str, symbol: str) -> None:
         self._coding = prefix or self._coding
-        if symbol == "?":
+        if symbol == "?" or (symbol == "*" and not self.values):
+            if self._regular and not self.values:
+                raise InputError("a value is missing, and no point comes before it")
             self.hold()
             return
         if symbol != "*":
@@ -52,8 +56,12 @@ def _number(text: str) -> float:
 
 def decode(text: str, defaults: Sequence[float], regular: int) -> list[list[float]]:
     """A column for each channel. Those after the first `regular` may be left out of a point."""
-    channels = [_Channel(default) for default in defaults]
     points = text.strip().removesuffix(",")
+    if _PLAIN.fullmatch(points):  # absolute values between spaces are read far faster in one sweep
+        with suppress(ValueError):
+            columns = zip(*map(str.split, points.split(",")), defaults, strict=True)
+            return [list(map(float, column[:-1])) for column in columns]
+    channels = [_Channel(default, index < regular) for index, default in enumerate(defaults)]
     for number, point in enumerate(points.split(",") if points else (), 1):
         try:
             values = _values(point.strip(), regular, len(channels))

@@ -12,6 +12,7 @@ from paraph.formats.table_header import Heading, heading
 from paraph.signature import Signature
 
 EXAMPLE = "x,y (down),time (ms),pressure,stroke"
+COMMENT = "#"  # numpy writes its header after one
 DELIMITERS = ",;\t| "
 MAX_TITLE_LINES = 100
 MAX_HEADER_CHARACTERS = 10_000
@@ -55,6 +56,7 @@ def parse(text: str, options: ReadOptions) -> Signature:
 def find_header(lines: list[str]) -> tuple[int, str] | None:
     """The index of the line that names x and y, and its delimiter."""
     for index, line in enumerate(islice(lines, MAX_TITLE_LINES)):
+        line = line.lstrip(COMMENT)
         for delimiter in DELIMITERS:
             if delimiter in line and len(line) < MAX_HEADER_CHARACTERS:
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -68,12 +70,13 @@ def find_header(lines: list[str]) -> tuple[int, str] | None:
 def _columns(
     lines: list[str], start: int, delimiter: str
 ) -> tuple[dict[str, Heading], dict[str, Cells]]:
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    table = [lines[start].lstrip(COMMENT), *lines[start + 1 :]]
+    reader = csv.reader(table, delimiter=delimiter, skipinitialspace=True, strict=True)
     names = [name.strip() for name in next(reader)]
     rows = {}
     for raw in reader:
         row = list(map(str.strip, raw))
-        if any(row) and row != names and not row[0].startswith("#"):
+        if any(row) and row != names and not row[0].startswith(COMMENT):
             rows[start + reader.line_num] = row
     first = next(iter(rows), 0)
     if rows and not any(character.isdigit() for character in "".join(rows[first])):

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -45,9 +46,9 @@ def decimal_mark(columns: Sequence[Cells], delimiter: str) -> str:
     unsure = None
     for column in columns:
         for text, line in zip(column.texts, column.lines, strict=True):
-            marks = [character for character in text if character in ".,"]
-            if not marks:
+            if "." not in text and "," not in text:
                 continue
+            marks = [character for character in text if character in ".,"]
             if len(marks) > 1 and marks[0] == marks[-1]:
                 return _OTHER_MARK[marks[0]]
             if len(marks) > 1 or not _GROUPED[marks[0]].fullmatch(text.translate(_TIDY)):
@@ -67,6 +68,8 @@ def decimal_mark(columns: Sequence[Cells], delimiter: str) -> str:
 
 def numbers(column: Cells, mark: str) -> list[float]:
     def read(text: str) -> float:
+        if text.endswith("%") and "%" not in text[:-1]:
+            return read(text[:-1].rstrip()) / 100
         text = text.translate(_TIDY)
         for separator in (_OTHER_MARK[mark], " "):
             if separator in text:
@@ -75,6 +78,12 @@ def numbers(column: Cells, mark: str) -> list[float]:
                 text = text.replace(separator, "")
         return float(text.replace(mark, "."))
 
+    joined = "\0".join(column.texts)
+    if _OTHER_MARK[mark] not in joined:  # plain numbers are read far faster in one sweep
+        with suppress(ValueError):
+            values = list(map(float, joined.replace(mark, ".").split("\0")))
+            if math.isfinite(sum(values)) and len(values) == len(column.texts):
+                return values
     return column.convert(read, f"a number with {mark!r} before its decimals")
 
 

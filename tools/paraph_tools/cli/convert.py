@@ -10,6 +10,7 @@ from paraph.formats import FORMATS, ReadOptions, format_for, read_signature, wri
 from paraph.signature import Signature
 from paraph_tools.cli.common import JsonOption, YesOption, confirm, new_app, print_json
 from paraph_tools.cli.reading import reads_files
+from paraph_tools.recordings import is_recording, read_recording
 
 app = new_app()
 
@@ -19,7 +20,7 @@ Writable = Literal["paraph", "iso", "inkml", "signature-pad", "csv", "svg", "png
 @app.command()
 @reads_files
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A pen signature.")],
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A signature or a recording.")],
     target: Annotated[
         Path,
         typer.Argument(metavar="TARGET", help="Ends in .json, .iso, .inkml, .csv, .svg or .png."),
@@ -34,7 +35,7 @@ def convert(
 ) -> None:
     """Write a signature in another format, and say what that format cannot keep."""
     name = to or format_for(target)
-    signature = read_signature(source, reading)
+    signature = _read(source, reading)
     exists = target.exists()
     if exists:
         if target.samefile(source):
@@ -47,7 +48,13 @@ def convert(
     if as_json:
         print_json({"format": name, "lost": lost})
     else:
-        print(f"Wrote {FORMATS[name].title}.", f"Not kept: {', '.join(lost)}." if lost else "")
+        print(f"Wrote {FORMATS[name].title}." + f" Not kept: {', '.join(lost)}." * bool(lost))
+
+
+def _read(source: Path, reading: ReadOptions) -> Signature:
+    if is_recording(source):
+        return read_recording(source).signature()
+    return read_signature(source, reading)
 
 
 def _losses(before: Signature, name: str, after: Signature | None) -> list[str]:
