@@ -103,6 +103,8 @@ def _identify(head: bytes, suffix: str) -> str:
         return "paraph"
     if re.match(rb"\[\s*([\[\]{]|$)", text):
         return "signature-pad"
+    if suffix == ".json":
+        raise InputError("it is not JSON, which starts with { or [")
     lowered = text.lower()
     if b"tstamp" in lowered and b"endpts" in lowered:
         return "susig"

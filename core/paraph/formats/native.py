@@ -25,11 +25,11 @@ class _Document(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, omit_d
     x: tuple[float, ...]
     y: tuple[float, ...]
     pressure: tuple[float, ...] | None = None
-    down: tuple[bool | Literal[0, 1], ...]
+    down: tuple[bool, ...]
 
 
 def parse(text: str, options: ReadOptions) -> Signature:
-    header = msgspec.json.decode(text, type=_Header)
+    header = msgspec.json.decode(text, type=_Header, strict=False)
     if header.format != "paraph-signature":
         raise InputError(
             'this JSON is neither Paraph\'s, which has "format": "paraph-signature", '
@@ -37,9 +37,10 @@ def parse(text: str, options: ReadOptions) -> Signature:
         )
     if header.version != VERSION:
         raise InputError(f"this is version {header.version} of the format; Paraph reads {VERSION}")
-    file = msgspec.json.decode(text, type=_Document)
-    down = tuple(map(bool, file.down))
-    return Signature(file.time_s, file.x, file.y, down, file.pressure, file.pad, file.units_per_mm)
+    file = msgspec.json.decode(text, type=_Document, strict=False)
+    return Signature(
+        file.time_s, file.x, file.y, file.down, file.pressure, file.pad, file.units_per_mm
+    )
 
 
 def encode(signature: Signature) -> bytes:

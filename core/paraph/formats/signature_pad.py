@@ -34,7 +34,7 @@ class _Group(msgspec.Struct, rename="camel"):
 
 def parse(text: str, options: ReadOptions) -> Signature:
     try:
-        strokes = msgspec.json.decode(text, type=list[_Group | list[_Point]])
+        strokes = msgspec.json.decode(text, type=list[_Group | list[_Point]], strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"this is not signature_pad's list of strokes: {error}") from None
     groups = [_Group(stroke) if isinstance(stroke, list) else stroke for stroke in strokes]

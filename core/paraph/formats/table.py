@@ -1,6 +1,8 @@
 """CSV as spreadsheets save it. Columns are found by name."""
 
 import csv
+import re
+import unicodedata
 from itertools import accumulate, islice
 
 from paraph.errors import InputError
@@ -17,9 +19,11 @@ DELIMITERS = ",;\t| "
 MAX_TITLE_LINES = 100
 MAX_HEADER_CHARACTERS = 10_000
 
+_COMMENT_LINE = re.compile(r"#+(\s|$)")  # unlike a spreadsheet's #N/A
+
 
 def parse(text: str, options: ReadOptions) -> Signature:
-    lines = text.splitlines(keepends=True)
+    lines = unicodedata.normalize("NFKC", text).splitlines(keepends=True)
     samples.check_row_count(len(lines) // 2)
     try:
         if (header := find_header(lines)) is None:
@@ -76,7 +80,7 @@ def _columns(
     rows = {}
     for raw in reader:
         row = list(map(str.strip, raw))
-        if any(row) and row != names and not row[0].startswith(COMMENT):
+        if any(row) and row != names and not _COMMENT_LINE.match(row[0]):
             rows[start + reader.line_num] = row
     first = next(iter(rows), 0)
     if rows and not any(character.isdigit() for character in "".join(rows[first])):

@@ -12,7 +12,7 @@ from paraph.errors import InputError
 TRUE = {"1", "true", "t", "yes", "y", "on", "wahr", "vrai", "verdadero", "vero", "waar"}
 FALSE = {"0", "false", "f", "no", "n", "off", "falsch", "faux", "falso", "onwaar"}
 
-_TIDY = str.maketrans({"\u2212": "-", "\u2019": None, "'": None, "\xa0": None, "\u202f": None})
+_TIDY = str.maketrans({"\u2212": "-", "\u2019": None, "'": None})
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+(?:[{decimal}]\d*)?")
     for mark, decimal in (",.", ".,", (" ", ".,"))
@@ -84,7 +84,7 @@ def numbers(column: Cells, mark: str) -> list[float]:
             values = list(map(float, joined.replace(mark, ".").split("\0")))
             if math.isfinite(sum(values)) and len(values) == len(column.texts):
                 return values
-    return column.convert(read, f"a number with {mark!r} before its decimals")
+    return column.convert(read, f"a plain number such as 12{mark}5")
 
 
 def is_clock(column: Cells) -> bool:

@@ -43,7 +43,7 @@ def test_any_spreadsheet_gives_the_same_signature(
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1030", "1.030"),
         CLEAN.replace("1030", '"1,030"'),
         CLEAN.replace("1030", "1\xa0030"),
-        CLEAN.replace("0.5,1", "0.5,"),
+        CLEAN.replace("0.5,1", "0.5,") + "# the end, at last",
         CLEAN.replace("0.25", "25%").replace("0.5", "50 %").replace(",1,2", ",100%,2"),
         "Müller\n".encode("cp1252") + CLEAN.encode(),
         CLEAN.replace(
@@ -92,6 +92,7 @@ def ramp(stamp):
         ("1,2,3\n4,5,6", "no header names"),
         ("x,y up\n", "no rows"),
         (CLEAN.replace("1030", "n/a"), r"line 3: 'y \(down\)' is 'n/a'"),
+        (CLEAN.replace("1.5", "#DIV/0!"), "line 2: 'x' is '#DIV/0!'"),
         (CLEAN.replace("1030", ""), "line 3.*is empty"),
         (CLEAN.replace("1030", "inf"), "line 3"),
         (CLEAN.replace("1.5", "1,5"), "line 2 has 6 cells"),

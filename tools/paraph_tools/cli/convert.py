@@ -60,7 +60,7 @@ def _read(source: Path, reading: ReadOptions) -> Signature:
 def _losses(before: Signature, name: str, after: Signature | None) -> list[str]:
     """Found by reading the file back. A picture cannot be read back as pen movement."""
     if after is None:
-        return ["time", "pressure", "stroke order"]
+        return ["time", "pressure"]
     lost = {
         "the pen's path in the air": before.down.count(False) > after.down.count(False),
         "pressure": before.pressure is not None and after.pressure is None,

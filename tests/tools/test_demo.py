@@ -1,0 +1,78 @@
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from rich.console import Console
+
+from paraph.errors import Fault
+from paraph.formats import write_signature
+from paraph.outcome import Outcome
+from paraph_tools import demo
+from paraph_tools.demo_corpus import Attempt, CorpusReport
+from paraph_tools.synthetic import Writer
+from tests.commands import paraph, until
+
+
+def test_the_story_is_told_and_touches_no_real_store(tmp_path):
+    done = paraph("demo", home=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert "synthetic" in done.stdout
+    outcomes = re.findall(r"^ +(enrolled|accept|reject)\b", done.stdout, re.MULTILINE)
+    assert outcomes == ["enrolled", "accept", "reject", "reject"]
+    assert "replay" in done.stdout.partition("audit trail")[2]
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wrong_outcome_fails_the_demo(tmp_path, monkeypatch):
+    class Stranger(Writer):
+        def genuine(self, number=0):
+            return super().genuine(number) if number < 100 else Writer(99).genuine()
+
+    monkeypatch.setattr(demo, "Writer", Stranger)
+    with pytest.raises(Fault, match="should have been accept"):
+        demo.tell_story(tmp_path, Console(file=io.StringIO()))
+
+
+def test_a_stopped_demo_leaves_nothing_behind(tmp_path):
+    command = [sys.executable, "-m", "paraph_tools", "demo"]
+    with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(tmp_path)}) as process:
+        until(lambda: list(tmp_path.glob("*/store.db")), 300)
+        process.terminate()
+    assert process.returncode != 0
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_corpus_gets_the_outcomes_of_compare_and_a_refused_writer_is_named(tmp_path):
+    for seed in (1, 2):
+        for truth, count in (("genuine", 10), ("forgery", 5)):
+            (folder := tmp_path / str(seed) / truth).mkdir(parents=True)
+            for n in range(count):
+                # A stranger's signatures are quicker to play than forgeries.
+                write_signature(folder / f"{n}.json", Writer(seed + 10 * (count == 5)).genuine(n))
+    shutil.copy(tmp_path / "1/genuine/0.json", tmp_path / "1/genuine/1.json")
+    done = paraph("demo", "--corpus", tmp_path, "--json")
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["writers"], report["agreed"]) == (0, 1, 10)
+    assert [attempt["pad"] for attempt in report["attempts"]] == ["accept"] * 5 + ["reject"] * 5
+    assert list(report["passed_over"]) == [f"{tmp_path.name}/1"]
+
+
+def test_too_many_differences_fail_and_each_is_listed():
+    same = Attempt("a", True, Outcome.ACCEPT, Outcome.ACCEPT, None)
+    other = Attempt("b", True, Outcome.REJECT, Outcome.ACCEPT, "replay")
+    assert CorpusReport(10, 97, [same] * 97 + [other] * 3, {}).passed
+    report = CorpusReport(10, 96, [same] * 96 + [other] * 4, {})
+    assert not report.passed
+    assert report.summary().count("b: reject on the pad (replay), but accept") == 4
+    assert not CorpusReport(0, 0, [], {}).passed
+
+
+def test_a_folder_that_is_no_corpus_is_bad_input(tmp_path):
+    done = paraph("demo", "--corpus", tmp_path)
+    assert done.returncode == 2
+    assert "holds no corpus" in done.stderr
