@@ -11,7 +11,7 @@ from paraph_terminal import metrics, openapi
 from paraph_terminal.api import Api
 from paraph_terminal.keys import Keys
 from paraph_terminal.terminal import Terminal
-from paraph_terminal.web.exchange import answer, done
+from paraph_terminal.web.exchange import acting, answer
 from paraph_terminal.web.guard import needs_key
 from paraph_terminal.web.server import STATIC, application
 
@@ -30,21 +30,10 @@ def terminal_app(
 
 
 def _page_routes(terminal: Terminal, keys: Keys) -> list[Route]:
-    async def feed(_: Request) -> Response:
-        return terminal.feed.response()
-
-    async def clear(_: Request) -> Response:
-        terminal.clear()
-        return done()
-
-    async def cancel(_: Request) -> Response:
-        terminal.cancel()
-        return done()
-
     return [
-        Route("/feed", needs_key(feed, keys.page)),
-        Route("/clear", needs_key(clear, keys.page), methods=["POST"]),
-        Route("/cancel", needs_key(cancel, keys.page), methods=["POST"]),
+        Route("/feed", needs_key(terminal.feed.endpoint, keys.page)),
+        Route("/clear", needs_key(acting(terminal.clear), keys.page), methods=["POST"]),
+        Route("/cancel", needs_key(acting(terminal.cancel), keys.page), methods=["POST"]),
     ]
 
 

@@ -25,7 +25,9 @@ async def run(places: Places, settings: TerminalSettings) -> None:
     async with AsyncExitStack() as stack:
         outputs: list[Output] = []
         # The door is locked before anything else can fail.
-        relay = settings.relay and await stack.enter_async_context(open_relay(settings.relay))
+        relay = None
+        if settings.relay:
+            relay = await stack.enter_async_context(open_relay(settings.relay))
         keys = load_keys(places)
         terminal = Terminal(settings, outputs)
         api = Api(terminal)

@@ -75,6 +75,7 @@ class Terminal:
                 timeout_s=attempt.timeout_s or self.settings.timeout_s,
                 reference=attempt.reference,
                 picture=attempt.picture,
+                conceal=True,
                 on_event=on_event,
             )
 
@@ -129,7 +130,7 @@ class Terminal:
         if isinstance(event, Ink):
             self.feed.draw(event.points)
         else:
-            again = event.reason not in (None, "cleared")
+            again = event.reason is not None
             self._show(Screen("signing", attempt.caption, attempt.detail, event.pad.aspect, again))
 
     async def _conclude(self, attempt: Attempt, answer: asyncio.Future[Result]) -> None:

@@ -28,7 +28,7 @@ class AttemptRequest(Strict, frozen=True):
     name: Annotated[Line | None, Meta(description="Shown in place of the id.")] = None
     detail: Annotated[Detail | None, Meta(description="Shown too, such as the amount.")] = None
     picture: Annotated[bool, Meta(description="Bind a picture on accept.")] = False
-    timeout_s: Annotated[Timeout | None, Meta(description="Time to start signing.")] = None
+    timeout_s: Annotated[Timeout | None, Meta(description="Seconds allowed for signing.")] = None
 
     def __post_init__(self) -> None:
         # The reference becomes part of a URL's path.

@@ -1,6 +1,7 @@
 """JSON requests, answers and refusals."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import msgspec
@@ -11,6 +12,7 @@ MAX_BODY_BYTES = 16_384
 MAX_BODY_S = 10
 
 Body = TypeVar("Body")
+Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Strict(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,6 +40,16 @@ def answer(value: object, status: int = 200) -> Response:
 
 def done() -> Response:
     return Response(status_code=204)
+
+
+def acting(action: Callable[[], object]) -> Endpoint:
+    """An endpoint that needs nothing from its request and has nothing to say."""
+
+    async def act(_: Request) -> Response:
+        action()
+        return done()
+
+    return act
 
 
 async def read_body(request: Request, kind: type[Body]) -> Body:

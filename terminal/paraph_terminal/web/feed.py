@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 
 import msgspec
+from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from paraph.messages.base import InkPoint
@@ -47,7 +48,7 @@ class Feed:
         for stream in self._streams:
             stream.put_nowait(None)
 
-    def response(self) -> Response:
+    async def endpoint(self, _: Request) -> Response:
         if len(self._streams) >= MAX_STREAMS:
             raise Problem(429, "too-many-pages", f"{MAX_STREAMS} pages are open already")
         return StreamingResponse(self._follow(), media_type="application/x-ndjson")

@@ -2,16 +2,13 @@
 
 import hmac
 import re
-from collections.abc import Awaitable, Callable
 
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from paraph_terminal.web.exchange import Problem
-
-Endpoint = Callable[[Request], Awaitable[Response]]
+from paraph_terminal.web.exchange import Endpoint, Problem
 
 # Any other name could be pointed at this machine by whoever owns it. A tunnel may change the port.
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d{1,5})?", re.IGNORECASE)

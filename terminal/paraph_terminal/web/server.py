@@ -26,6 +26,8 @@ from paraph_terminal.web.guard import guarded
 LOOPBACK = "127.0.0.1"
 STATIC = Path(__file__).parent.parent / "static"
 
+_EXPECTED = (Problem, HTTPException, InputError, Fault, OSError)
+
 Job = Coroutine[Any, Any, object]
 
 
@@ -38,7 +40,7 @@ def application(page: Path, routes: Sequence[BaseRoute]) -> Starlette:
     files = StaticFiles(directory=page.parent, packages=[("paraph_terminal", "static")])
     return Starlette(
         routes=[Route("/", front), Mount("/static", files), *routes],
-        exception_handlers=dict.fromkeys((Problem, HTTPException, InputError, Fault), _refuse),
+        exception_handlers=dict.fromkeys(_EXPECTED, _refuse),
     )
 
 
@@ -55,6 +57,8 @@ async def _refuse(_: Request, error: Exception) -> Response:
             return Problem(409, error.reason, str(error)).response()
         case InputError():
             return Problem(400, "bad-request", str(error)).response()
+        case OSError():
+            return Problem(503, "fault", f"{error.filename}: {error.strerror}").response()
     return Problem(503, "fault", str(error)).response()
 
 

@@ -1,0 +1,15 @@
+"""Still pictures for the page. A stored reference never leaves with its timing."""
+
+import base64
+
+from paraph.formats.images import write_png
+from paraph.formats.svg import to_svg
+from paraph.scan import Scan, Specimen
+
+
+def picture_url(specimen: Specimen) -> str:
+    if isinstance(specimen, Scan):
+        kind, content = "png", write_png(specimen)
+    else:
+        kind, content = "svg+xml", to_svg(specimen).encode()
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,42 @@
+import { find, findAll, make } from "./dom.js";
+import { follow, get, hasKey, keepKey, post, takeFragment } from "./link.js";
+import { handling } from "./parts.js";
+import { loadDecisions, loadPeople, prepareEnrollment } from "./people.js";
+import { loadScans } from "./scans.js";
+import { onFeed } from "./signing.js";
+import { loadStudy, prepareStudy } from "./study.js";
+
+const LOADERS = { people: loadPeople, decisions: loadDecisions, scans: loadScans, study: loadStudy };
+
+async function open(section) {
+  for (const each of findAll("section")) each.hidden = each.id !== section;
+  for (const tab of findAll("[data-section]")) tab.ariaCurrent = tab.dataset.section === section;
+  await LOADERS[section]?.();
+}
+
+// Nothing of anyone stays on a screen that may be unattended.
+function close(heading = "The desk is closed") {
+  const mark = make("img", { src: "static/mark.svg", alt: "" });
+  const advice = make("p", { className: "muted" }, "Run “paraph desk” for a new link.");
+  document.body.replaceChildren(make("div", { className: "closed" }, mark, make("h1", {}, heading), advice));
+  return false;
+}
+
+async function start() {
+  const ticket = takeFragment();
+  try {
+    if (ticket) keepKey((await post("session", { ticket })).key);
+  } catch {
+    if (!hasKey()) return close("This link has been used");
+  }
+  const about = await get("about");
+  prepareEnrollment(about);
+  prepareStudy(about);
+  for (const tab of findAll("[data-section]")) tab.onclick = handling(() => open(tab.dataset.section));
+  find("#close").onclick = handling(() => post("close"));
+  await open("enroll");
+  // The desk never restarts, and whatever takes its port next must not be sent the key.
+  await follow(onFeed, () => close());
+}
+
+start().catch(() => close());

@@ -1,0 +1,59 @@
+// Pieces that every section of the desk uses.
+import { find, make } from "./dom.js";
+
+const MAX_ROWS = 200;
+const MESSAGE_MS = 8000;
+let fading;
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const name = (text) => make("b", {}, make("bdi", {}, text));
+export const tag = (text, tone = "") => make("span", { className: `tag ${tone}` }, text);
+
+const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const times = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
+export const day = (seconds) => dates.format(seconds * 1000);
+export const moment = (seconds) => times.format(seconds * 1000);
+
+// A trouble stays until the next action; good news fades.
+export function say(text, tone = "") {
+  const message = find("#message");
+  if (!message) return;
+  Object.assign(message, { textContent: text, className: tone });
+  clearTimeout(fading);
+  if (!tone) fading = setTimeout(() => (message.textContent = ""), MESSAGE_MS);
+}
+
+// An event handler that runs `action` and shows why it failed.
+export const handling = (action) => async (event) => {
+  event?.preventDefault();
+  say("");
+  try {
+    await action(event);
+  } catch (error) {
+    if (error.reason !== "cancelled") say(sentence(error.message), "bad");
+  }
+};
+
+export const button = (label, action, kind = "") =>
+  make("button", { className: `button ${kind}`, onclick: handling(action) }, label);
+
+export function confirmed(heading, text, verb) {
+  const dialog = find("#question");
+  find("h2", dialog).textContent = heading;
+  find("p", dialog).textContent = text;
+  find("[value=yes]", dialog).textContent = verb;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+// `cellsOf` gives an item's cells; a cell is a text, an element or a list of them.
+export function fillList(section, headings, items, cellsOf, whenEmpty) {
+  const row = (kind, cells) => make("tr", {}, ...cells.map((cell) => make(kind, {}, ...[cell].flat())));
+  const rows = items.slice(0, MAX_ROWS).map((item) => row("td", cellsOf(item)));
+  const table = make("table", {}, make("thead", {}, row("th", headings)), make("tbody", {}, ...rows));
+  const list = find(`#${section} .list`);
+  list.replaceChildren(items.length ? table : make("p", {}, whenEmpty));
+  if (items.length > MAX_ROWS) list.append(make("p", {}, `The first ${MAX_ROWS} of ${items.length}.`));
+}
