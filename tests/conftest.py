@@ -17,11 +17,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def missing(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"{what} is missing, and CI skips nothing")
+    pytest.skip(f"needs {what}")
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of corpora, recordings and samples beside the checkout."""
     if not SHARED.is_dir():
-        if os.environ.get("CI"):
-            pytest.fail(f"{SHARED} is missing")
-        pytest.skip("needs ../shared")
+        missing("../shared")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.postgres import Postgres, find_programs
+
+    if find_programs() is None:
+        missing("PostgreSQL")
+    with Postgres() as server:
+        yield server

@@ -46,6 +46,8 @@ def keep_alive(socket: zmq.Socket[bytes]) -> None:
     """Notice a TCP peer whose host lost power or network."""
     socket.heartbeat_ivl = HEARTBEAT_MS
     socket.heartbeat_timeout = HEARTBEAT_TIMEOUT_MS
+    # A handshake that the verifier cannot judge just now hangs until this runs out.
+    socket.handshake_ivl = HEARTBEAT_TIMEOUT_MS
 
 
 class Link(Generic[Incoming]):

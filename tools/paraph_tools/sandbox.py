@@ -14,6 +14,8 @@ from paraph.admin import Admin
 from paraph.client import Client, OnEvent
 from paraph.errors import Fault
 from paraph.messages.client import Event, Prompt, Status
+from paraph.places import Places
+from paraph.settings import load_settings
 from paraph.signature import Signature
 from paraph_tools.simulated.pad import SimulatedPad
 
@@ -22,7 +24,10 @@ START_LIMIT_S = 300.0  # a first start compiles the kernels, on however slow a m
 
 
 class Sandbox:
-    """`settings` is TOML. The sandbox adds its pad, and turns off the search for real ones."""
+    """`settings` is TOML. The sandbox adds its pad, and turns off the search for real ones.
+
+    Where the settings name a site's verifiers, it starts none of its own.
+    """
 
     pad: SimulatedPad
 
@@ -53,7 +58,8 @@ class Sandbox:
             cleanup.callback(self._stop_all)
             if self._has_pad:
                 self.start("capture", wait=False)
-            self.start("serve")
+            if not load_settings(Places.find(self.home)).site.verifiers:
+                self.start("serve")
             self._cleanup = cleanup.pop_all()
         return self
 

@@ -1,11 +1,9 @@
 """A backup is an SQLite store, whichever database it came from, so migrations apply to it too."""
 
-import os
 import shutil
 import sqlite3
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +12,7 @@ import sqlalchemy as sa
 from paraph.errors import Fault, InputError
 from paraph.files import private_file, sync_folder
 from paraph_verifier.store import audit, people, schema
-from paraph_verifier.store.database import Database
+from paraph_verifier.store.database import Database, scratch_beside
 from paraph_verifier.store.keyfile import Keys, key_id, read_keys, write_keys
 from paraph_verifier.store.records import Transaction, place
 from paraph_verifier.store.rotation import keep_only, retired_path
@@ -38,7 +36,7 @@ def back_up(store: Store, target: Path, actor: str, *, with_key: bool) -> Summar
     with store.writing() as transaction:
         reason = "with-key" if with_key else None
         audit.append(transaction, audit.Entry("backup", None, "done", reason, actor=actor))
-    with _scratch_beside(target) as draft:
+    with scratch_beside(target) as draft:
         with closing(Database(draft)) as copy:
             with store.reading() as transaction:
                 store.database.allow_long_work(transaction.connection)
@@ -69,7 +67,7 @@ def restore(
 ) -> Summary:
     """Replace all that `target` holds. Nothing changes until the backup has been read whole."""
     with ExitStack() as stack:
-        draft = stack.enter_context(_scratch_beside(target.path or key_file))
+        draft = stack.enter_context(scratch_beside(target.path or key_file))
         with source.open("rb") as original, private_file(draft) as duplicate:
             shutil.copyfileobj(original, duplicate)
         backup = stack.enter_context(closing(Database(draft)))
@@ -84,8 +82,9 @@ def restore(
             audit.append(transaction, audit.Entry("restore", None, "done", actor=actor))
         # Until the store is swapped, the key file must open both the old one and the new.
         write_keys(key_file, (keys | (read_keys(key_file) if key_file.exists() else {})).values())
-        with store.reading() as transaction:
-            _install(transaction.connection, target)
+        filling = target.replacement() if target.path else nullcontext(target)
+        with store.reading() as transaction, filling as filled:
+            _copy(transaction.connection, filled)
         keep_only(key_file, keys)
     return summary
 
@@ -143,29 +142,3 @@ def _copy(source: sa.Connection, target: Database) -> None:
             rows = source.execute(table.select().execution_options(yield_per=BATCH))
             for batch in rows.mappings().partitions():
                 connection.execute(table.insert(), [{**row, **extra} for row in batch])
-
-
-def _install(source: sa.Connection, target: Database) -> None:
-    if target.path is None:
-        _copy(source, target)
-        return
-    # A new file replaces the old one, which may well be too damaged to open.
-    with _scratch_beside(target.path) as draft:
-        with closing(Database(draft)) as fresh:
-            _copy(source, fresh)
-        owner = target.path.parent.stat()
-        with suppress(PermissionError):
-            os.chown(draft, owner.st_uid, owner.st_gid)
-        with suppress(Fault):
-            target.scrub()
-        target.close()
-        for suffix in ("-wal", "-shm"):
-            Path(f"{target.path}{suffix}").unlink(missing_ok=True)
-        draft.replace(target.path)
-    sync_folder(target.path.parent)
-
-
-@contextmanager
-def _scratch_beside(path: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".paraph-") as folder:
-        yield Path(folder, "store.db")

@@ -2,14 +2,16 @@
 
 import os
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from paraph.errors import Fault, InputError, missing_extra
+from paraph.files import sync_folder
 from paraph_verifier.store.schema import REVISION
 
 BUSY_S = 5
@@ -113,6 +115,24 @@ class Database:
             connection.exec_driver_sql(f"PRAGMA page_size = {PAGE_BYTES}")
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
+    @contextmanager
+    def replacement(self) -> Iterator["Database"]:
+        """An empty SQLite file which, once filled, takes this one's place in one step."""
+        assert self.path
+        with scratch_beside(self.path) as draft:
+            with closing(Database(draft)) as fresh:
+                yield fresh
+            owner = self.path.parent.stat()
+            with suppress(PermissionError):
+                os.chown(draft, owner.st_uid, owner.st_gid)
+            with suppress(Fault):  # it may well be too damaged to open
+                self.scrub()
+            self.close()
+            for suffix in ("-wal", "-shm"):
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+            draft.replace(self.path)
+        sync_folder(self.path.parent)
+
     def scrub(self) -> bool:
         """Empty SQLite's journal of old page images. False while a long reader prevents it."""
         if not self.path:
@@ -123,6 +143,12 @@ class Database:
                 return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
             finally:
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {BUSY_S * 1000}")
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".paraph-") as folder:
+        yield Path(folder, "store.db")
 
 
 def _sqlite_engine(path: Path) -> sa.Engine:

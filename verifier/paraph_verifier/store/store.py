@@ -76,10 +76,15 @@ def database_of(places: Places, settings: VerifierSettings) -> Database:
 def open_store(places: Places, settings: VerifierSettings, *, create: bool = False) -> Store:
     database, path = database_of(places, settings), key_path(places)
     if database.revision() is None:
+        if database.path and database.path.exists():
+            raise Fault(f"{database.name} is empty or not a store; restore a backup")
         if not create:
             raise Fault(f"there is no store at {database.name}; `paraph serve` makes one")
         if not path.exists():
             create_key_file(path)
+        if database.path:
+            with database.replacement() as fresh:
+                Store(fresh, lambda: read_keys(path))
     return Store(database, lambda: read_keys(path))
 
 

@@ -1,0 +1,49 @@
+import pytest
+
+from paraph_tools.sandbox import Sandbox
+from tests.peers import NO_RATE_LIMIT, enroll, quick_pad
+
+
+@pytest.fixture(scope="module")
+def verifier(tmp_path_factory):
+    """One verifier for a whole file, with default settings but for the rate limit."""
+    settings = f"[verifier]\n{NO_RATE_LIMIT}"
+    with Sandbox(tmp_path_factory.mktemp("home"), settings, pad=False) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture(scope="module")
+def pad(verifier):
+    with quick_pad(verifier) as pad:
+        yield pad
+
+
+@pytest.fixture
+def admin(verifier):
+    return verifier.admin()
+
+
+@pytest.fixture
+def client(verifier):
+    return verifier.client()
+
+
+@pytest.fixture
+def user(admin, request):
+    """A freshly enrolled id."""
+    return enroll(admin, request.node.name[:100].strip()).user
+
+
+@pytest.fixture
+def set_clock(tmp_path, monkeypatch):
+    """Processes started afterwards read a wall clock that is set ahead."""
+
+    def set_clock(days_ahead):
+        folder = tmp_path / f"clock{days_ahead}"
+        folder.mkdir()
+        (folder / "sitecustomize.py").write_text(
+            f"import time\nreal = time.time\ntime.time = lambda: real() + {days_ahead * 86_400}\n"
+        )
+        monkeypatch.setenv("PYTHONPATH", str(folder))
+
+    return set_clock
