@@ -61,8 +61,8 @@ class Hand(NamedTuple):
     press: float
 
 
-OWNER = Hand(aim=0.085, turn=0.13, beat=0.075, press=0.04)
-FORGER = Hand(aim=0.2, turn=0.3, beat=0.3, press=0.08)
+OWNER = Hand(aim=0.15, turn=0.13, beat=0.075, press=0.04)
+FORGER = Hand(aim=0.26, turn=0.3, beat=0.3, press=0.08)
 
 Plan = list[list[Move]]  # strokes; the first move of each only places the pen
 
