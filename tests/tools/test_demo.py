@@ -2,7 +2,6 @@ import io
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 
@@ -12,6 +11,7 @@ from rich.console import Console
 from paraph.errors import Fault
 from paraph.formats import write_signature
 from paraph.outcome import Outcome
+from paraph.signature import Point, Signature
 from paraph_tools import demo
 from paraph_tools.demo_corpus import Attempt, CorpusReport
 from paraph_tools.synthetic import Writer
@@ -29,12 +29,8 @@ def test_the_story_is_told_and_touches_no_real_store(tmp_path):
 
 
 def test_a_wrong_outcome_fails_the_demo(tmp_path, monkeypatch):
-    class Stranger(Writer):
-        def genuine(self, number=0):
-            return super().genuine(number) if number < 100 else Writer(99).genuine()
-
-    monkeypatch.setattr(demo, "Writer", Stranger)
-    with pytest.raises(Fault, match="should have been accept"):
+    monkeypatch.setattr(demo._Story, "enroll", lambda *_: None)
+    with pytest.raises(Fault, match="was not-enrolled.* should have been accept"):
         demo.tell_story(tmp_path, Console(file=io.StringIO()))
 
 
@@ -48,17 +44,17 @@ def test_a_stopped_demo_leaves_nothing_behind(tmp_path):
 
 
 def test_a_corpus_gets_the_outcomes_of_compare_and_a_refused_writer_is_named(tmp_path):
-    for seed in (1, 2):
-        for truth, count in (("genuine", 10), ("forgery", 5)):
-            (folder := tmp_path / str(seed) / truth).mkdir(parents=True)
-            for n in range(count):
-                # A stranger's signatures are quicker to play than forgeries.
-                write_signature(folder / f"{n}.json", Writer(seed + 10 * (count == 5)).genuine(n))
-    shutil.copy(tmp_path / "1/genuine/0.json", tmp_path / "1/genuine/1.json")
-    done = paraph("demo", "--corpus", tmp_path, "--json")
+    tap = Signature.from_strokes([[Point(i / 100, i, 0) for i in range(3)]])
+    own = {"1": [tap] * 6, "2": [Writer(2).genuine(number) for number in range(6)]}
+    for name, genuine in own.items():
+        for truth, signatures in (("genuine", genuine), ("forgery", [Writer(2).forgery()])):
+            (folder := tmp_path / name / truth).mkdir(parents=True)
+            for number, signature in enumerate(signatures):
+                write_signature(folder / f"{number}.json", signature)
+    done = paraph("demo", "--corpus", tmp_path, "--writers", 1, "--probes", 1, "--json")
     report = json.loads(done.stdout)
-    assert (done.returncode, report["writers"], report["agreed"]) == (0, 1, 10)
-    assert [attempt["pad"] for attempt in report["attempts"]] == ["accept"] * 5 + ["reject"] * 5
+    assert (done.returncode, report["writers"], report["agreed"]) == (0, 1, 2)
+    assert [attempt["pad"] for attempt in report["attempts"]] == ["accept", "reject"]
     assert list(report["passed_over"]) == [f"{tmp_path.name}/1"]
 
 

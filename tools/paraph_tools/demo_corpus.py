@@ -21,12 +21,11 @@ from paraph.messages.client import Event, Prompt, Result
 from paraph.outcome import Outcome
 from paraph.signature import Signature
 from paraph_tools.comparing import Comparer
-from paraph_tools.evaluation.corpora import Sample, Writer, find_writers, natural_order
+from paraph_tools.evaluation.corpora import Sample, find_writers, natural_order
 from paraph_tools.sandbox import Sandbox
 from paraph_tools.simulated.pad import SimulatedPad
 from paraph_verifier.matching.matcher import Matcher
 
-PROBES = 5  # of each truth, for each writer
 MOST_PADS = 10
 REQUIRED_AGREEMENT = 0.97
 SETTINGS = """
@@ -92,14 +91,17 @@ class _Cast(NamedTuple):
     probes: list[tuple[Path, bool]]  # and whether each is genuine
 
 
-def play_corpus(home: Path, corpus: Path, count: int, reading: ReadOptions) -> CorpusReport:
-    waiting = deque(_usable_writers(corpus))
+def play_corpus(
+    home: Path, corpus: Path, count: int, probes: int, reading: ReadOptions
+) -> CorpusReport:
+    """`count` writers each enroll, and try `probes` genuine signatures and as many forgeries."""
+    waiting = deque(_casts(corpus, probes))
     count = min(count, len(waiting))
     pads = {f"pad-{n}": SimulatedPad(home / f"pad-{n}") for n in range(min(count, MOST_PADS))}
     serial = (f"[[capture.serial]]\nport = '{p.port}'\nname = '{n}'" for n, p in pads.items())
     with ExitStack() as stack:
         progress = stack.enter_context(Progress(console=Console(stderr=True)))
-        task = progress.add_task(f"Signing on {len(pads)} simulated pads", total=count * 2 * PROBES)
+        task = progress.add_task(f"Signing on {len(pads)} simulated pads", total=count * 2 * probes)
         sandbox = stack.enter_context(Sandbox(home, SETTINGS + "\n".join(serial), pad=False))
         for pad in pads.values():
             stack.enter_context(pad)
@@ -118,30 +120,25 @@ def play_corpus(home: Path, corpus: Path, count: int, reading: ReadOptions) -> C
     return run.report()
 
 
-def _usable_writers(corpus: Path) -> list[Writer]:
-    usable = [
-        writer
-        for writer in find_writers(corpus)
-        if len(_pen(writer.genuine)) >= DEFAULT_REFERENCES + PROBES
-        and len(_pen(writer.forgeries)) >= PROBES
-    ]
-    if not usable:
+def _casts(corpus: Path, count: int) -> list[_Cast]:
+    casts = []
+    for writer in find_writers(corpus):
+        genuine, forgeries = _pen(writer.genuine), _pen(writer.forgeries)
+        if len(genuine) >= DEFAULT_REFERENCES + count and len(forgeries) >= count:
+            probes = [(path, True) for path in genuine[-count:]]
+            probes += [(path, False) for path in forgeries[:count]]
+            name = f"{writer.corpus}/{writer.name}"
+            casts.append(_Cast(name, genuine[:DEFAULT_REFERENCES], probes))
+    if not casts:
         raise InputError(
-            f"no writer in {corpus} has {DEFAULT_REFERENCES + PROBES} genuine pen signatures "
-            f"and {PROBES} forgeries"
+            f"no writer in {corpus} has {DEFAULT_REFERENCES + count} genuine pen signatures "
+            f"and {count} forgeries; try fewer --probes"
         )
-    return usable
+    return casts
 
 
 def _pen(samples: Sequence[Sample]) -> list[Path]:
     return [sample.path for sample in samples if sample.kind is Signature]
-
-
-def _cast(writer: Writer) -> _Cast:
-    genuine, forgeries = _pen(writer.genuine), _pen(writer.forgeries)
-    probes = [(path, True) for path in genuine[-PROBES:]]
-    probes += [(path, False) for path in forgeries[:PROBES]]
-    return _Cast(f"{writer.corpus}/{writer.name}", genuine[:DEFAULT_REFERENCES], probes)
 
 
 class _Seat(NamedTuple):
@@ -170,7 +167,7 @@ class _Seat(NamedTuple):
 
 class _Run:
     def __init__(
-        self, waiting: deque[Writer], count: int, reading: ReadOptions, advance: Callable[[], None]
+        self, waiting: deque[_Cast], count: int, reading: ReadOptions, advance: Callable[[], None]
     ) -> None:
         self._waiting, self._reading, self._advance = waiting, reading, advance
         self._places = threading.Semaphore(count)
@@ -181,7 +178,7 @@ class _Run:
     def work(self, seat: _Seat) -> None:
         while not self.stopped.is_set() and self._places.acquire(blocking=False):
             try:
-                cast = _cast(self._waiting.popleft())
+                cast = self._waiting.popleft()
             except IndexError:
                 return
             try:

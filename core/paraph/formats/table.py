@@ -150,8 +150,11 @@ def _strokes(cells: dict[str, Cells], pressure: Column | None) -> list[slice]:
     if "stroke" not in cells:
         return samples.stroke_spans(down)
     # Under a merged cell, the number stands in the stroke's first row only.
-    labels = list(accumulate(cells["stroke"].texts, lambda above, label: label or above))
-    return samples.stroke_spans(down, labels)
+    return samples.stroke_spans(down, list(accumulate(cells["stroke"].texts, _or_above)))
+
+
+def _or_above(above: str, label: str) -> str:
+    return label or above
 
 
 def encode(signature: Signature) -> bytes:

@@ -8,7 +8,7 @@ import typer
 from paraph.errors import InputError
 from paraph.formats import FORMATS, ReadOptions, format_for, read_signature, write_signature
 from paraph.signature import Signature
-from paraph_tools.cli.common import JsonOption, YesOption, confirm, new_app, print_json
+from paraph_tools.cli.common import JsonOption, YesOption, check_output, new_app, report
 from paraph_tools.cli.reading import reads_files
 from paraph_tools.recordings import is_recording, read_recording
 
@@ -37,18 +37,15 @@ def convert(
     name = to or format_for(target)
     signature = _read(source, reading)
     exists = target.exists()
-    if exists:
-        if target.samefile(source):
-            raise InputError(f"{target} is the source itself; choose another name")
-        if not target.is_file():
-            raise InputError(f"{target} is not a plain file; name the file to write")
-        confirm(f"{target} exists. Replace it?", yes=yes)
+    if exists and target.samefile(source):
+        raise InputError(f"{target} is the source itself; choose another name")
+    if exists and not target.is_file():
+        raise InputError(f"{target} is not a plain file; name the file to write")
+    check_output(target, yes=yes)
     write_signature(target, signature, name, replace=exists)
     lost = _losses(signature, name, None if name in ("svg", "png") else read_signature(target))
-    if as_json:
-        print_json({"format": name, "lost": lost})
-    else:
-        print(f"Wrote {FORMATS[name].title}." + f" Not kept: {', '.join(lost)}." * bool(lost))
+    text = f"Wrote {FORMATS[name].title}." + (f" Not kept: {', '.join(lost)}." if lost else "")
+    report({"format": name, "lost": lost}, text, as_json=as_json)
 
 
 def _read(source: Path, reading: ReadOptions) -> Signature:

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from paraph.errors import InputError
 from paraph.formats import ReadOptions
-from paraph_tools.cli.common import JsonOption, new_app, print_json
+from paraph_tools.cli.common import JsonOption, new_app, report
 from paraph_tools.cli.main import EXIT_REFUSED
 from paraph_tools.cli.reading import reads_files
 
@@ -28,6 +28,9 @@ def demo(
         ),
     ] = None,
     writers: Annotated[int, typer.Option(min=1, help="How many writers of the corpus.")] = 10,
+    probes: Annotated[
+        int, typer.Option(min=1, help="Genuine and forged tries of each writer.")
+    ] = 5,
     web: Annotated[bool, typer.Option("--web", help="Sign for yourself, in a browser.")] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="For --web; 0 picks one.")] = 0,
     as_json: JsonOption = False,
@@ -49,22 +52,11 @@ def demo(
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     with TemporaryDirectory(prefix="paraph-demo-") as folder:
         if corpus:
-            _play_corpus(Path(folder), corpus, writers, reading, as_json)
-        else:
-            from paraph_tools.demo import tell_story
+            from paraph_tools.demo_corpus import play_corpus
 
-            tell_story(Path(folder), Console(highlight=False))
+            played = play_corpus(Path(folder), corpus, writers, probes, reading)
+            report(played, played.summary(), as_json=as_json)
+            raise typer.Exit(0 if played.passed else EXIT_REFUSED)
+        from paraph_tools.demo import tell_story
 
-
-def _play_corpus(
-    home: Path, corpus: Path, writers: int, reading: ReadOptions, as_json: bool
-) -> None:
-    from paraph_tools.demo_corpus import play_corpus
-
-    report = play_corpus(home, corpus, writers, reading)
-    if as_json:
-        print_json(report)
-    else:
-        print(report.summary())
-    if not report.passed:
-        raise typer.Exit(EXIT_REFUSED)
+        tell_story(Path(folder), Console(highlight=False))
