@@ -5,6 +5,7 @@ import socket
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import zmq
@@ -30,7 +31,7 @@ class Unreachable(Fault):
 
 class Channel:
     def __init__(self, role: Role, incoming: Any, places: Places, site: SiteSettings) -> None:
-        self._open = lambda: open_links(role, incoming, places, site)
+        self._open = partial(open_links, role, incoming, places, site)
         self._role = role
         self._places = places
         self._site = site

@@ -59,7 +59,8 @@ class Link(Generic[Incoming]):
         self.endpoint = endpoint
         self.connected = False
         self._decoder = decoder
-        self._socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
+        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
+        self._socket = context.socket(zmq.DEALER)
         self._socket.linger = 0
         self._socket.immediate = True
         self._socket.reconnect_ivl = 50

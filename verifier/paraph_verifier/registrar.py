@@ -56,7 +56,7 @@ class Registrar:
                 f"a profile holds {MIN_REFERENCES} to {MAX_REFERENCES} references of a kind, "
                 f"and this would make {total}",
             )
-        return Application(request, actor, kept, person and Version.of(person).references)
+        return Application(request, actor, kept, _version(person))
 
     def find_flaw(
         self, application: Application, new: Sequence[Specimen], *, complete: bool
@@ -72,7 +72,7 @@ class Registrar:
         request = application.request
         with self._store.writing() as transaction:
             person = _current(transaction, request)
-            if (person and Version.of(person).references) != application.version:
+            if _version(person) != application.version:
                 raise Refused("profile-changed", "the profile changed meanwhile; try again")
             replaces = person is not None and request.mode != "add"
             person = person or people.create(transaction, request.user, request.consent)
@@ -104,6 +104,10 @@ class Registrar:
     def record_capture(self, pad: str, actor: str) -> None:
         with self._store.writing() as transaction:
             audit.append(transaction, audit.Entry("capture", None, "done", pad=pad, actor=actor))
+
+
+def _version(person: Person | None) -> str | None:
+    return Version.of(person).references if person else None
 
 
 def _current(transaction: Transaction, request: Enroll) -> Person | None:

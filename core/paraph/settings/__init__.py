@@ -1,6 +1,9 @@
 """The one TOML settings file."""
 
+import re
 import tomllib
+from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -11,6 +14,8 @@ from paraph.settings.section import Section
 from paraph.settings.site import SiteSettings
 from paraph.settings.terminal import TerminalSettings
 from paraph.settings.verifier import VerifierSettings
+
+_UPPER_CASE = re.compile(r"(enum value '|unknown field `)[\w-]*[A-Z]")
 
 
 class Settings(Section, frozen=True):
@@ -26,10 +31,21 @@ def load_settings(places: Places) -> Settings:
     try:
         return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Settings)
     except FileNotFoundError:
+        _refuse_misnamed(path)
         return Settings()
     except OSError as error:
         raise Fault(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-        raise InputError(f"{path}: {error}".replace("`$.", "`")) from None
+        hint = "; write it in lower case" if _UPPER_CASE.search(str(error)) else ""
+        raise InputError(f"{path}: {error}{hint}".replace("`$.", "`")) from None
+
+
+def _refuse_misnamed(path: Path) -> None:
+    """Settings that were meant to apply must not give way to the defaults in silence."""
+    with suppress(OSError):
+        for other in path.parent.iterdir():
+            if other.name.lower() in (path.name, f"{path.name}.txt"):
+                advice = "its link is broken" if other == path else f"rename it to {path.name}"
+                raise InputError(f"{other} is not read; {advice}")

@@ -30,12 +30,16 @@ def new_app(summary: str | None = None) -> typer.Typer:
 
 
 def print_json(value: object) -> None:
-    print(msgspec.json.encode(value).decode())
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.encode(value) + b"\n")  # UTF-8, whatever the locale
 
 
 def report(value: object, text: str, *, as_json: bool) -> None:
     """Print `value` for a program, or `text` for a person."""
-    print(msgspec.json.encode(value).decode() if as_json else text)
+    if as_json:
+        print_json(value)
+    else:
+        print(text)
 
 
 def confirm(question: str, *, yes: bool) -> None:

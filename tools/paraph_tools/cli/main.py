@@ -1,5 +1,6 @@
 """The entry point. Only the subcommand that is called gets imported, so that each starts fast."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -72,6 +73,8 @@ def run(arguments: list[str]) -> None:
 def main() -> None:
     # Our matrices are small: a pool of BLAS threads costs more than it gains.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         run(sys.argv[1:])
     except InputError as error:

@@ -172,6 +172,8 @@ class Server:
                 await self._workers.patient(tidy, self._store, self._settings)
             except Fault as fault:
                 log.error("%s", fault)
+            except Exception:
+                log.exception("expired records could not be erased")
             self._judge.profiles.forget()
             self._attempts.rate_limit.forget_idle()
             await asyncio.sleep(SHARED_TIDY_S if self._settings.database else TIDY_S)

@@ -81,10 +81,11 @@ def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> 
 
 
 def _rows(transaction: Transaction) -> Iterator[sa.RowMapping]:
-    first = query = sa.select(audit).order_by(audit.c.serial).limit(BATCH)
+    in_order = sa.select(audit).order_by(audit.c.serial)
+    query = in_order.limit(1)  # pruning mostly needs no more
     while rows := transaction.connection.execute(query).mappings().all():
         yield from rows
-        query = first.where(audit.c.serial > rows[-1]["serial"])
+        query = in_order.where(audit.c.serial > rows[-1]["serial"]).limit(BATCH)
 
 
 def _label(end: ChainEnd) -> str:

@@ -1,5 +1,6 @@
 """Typed, sealed records within one transaction."""
 
+import logging
 import time
 import zlib
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ import sqlalchemy as sa
 from paraph_verifier.store.clock import StoreClock
 from paraph_verifier.store.schema import records
 from paraph_verifier.store.sealing import Sealer, Tampered, derive
+
+log = logging.getLogger(__name__)
 
 Content = TypeVar("Content")
 
@@ -136,6 +139,7 @@ class Transaction:
             try:
                 yield found.name, self._open(kind, found.name, found)
             except Tampered:
+                log.error("a %s record is damaged, and is left out of a listing", kind.name)
                 yield found.name, None
 
     def count(self, kind: Kind[Any]) -> int:
@@ -147,7 +151,7 @@ class Transaction:
         query = sa.select(records.c.kind, records.c.name).where(records.c.expires_at <= self.now)
         return [(kind, name) for kind, name in self.connection.execute(query)]
 
-    def _open(self, kind: Kind[Content], name: str, found: sa.Row[Any]) -> Content:
+    def _open(self, kind: Kind[Content], name: str, found: Any) -> Content:
         return kind.unpack(self.sealer.open(found.key_id, place(kind.name, name), found.sealed))
 
     def _row(
