@@ -49,16 +49,16 @@ def enrollments(
     made = []
     for index, (writer, found) in enumerate(splits):
         others = [
-            other
-            for other in (*splits[index + 1 :], *splits[:index])
-            if other[0].corpus == writer.corpus
+            theirs[0][1]
+            for other, theirs in (*splits[index + 1 :], *splits[:index])
+            if other.corpus == writer.corpus
         ][: plan.strangers]
         skilled = [sample for sample in writer.forgeries if sample.kind is method.probe_kind]
         for draw, (references, genuine) in enumerate(found):
             probes = (
                 *((sample, Truth.GENUINE) for sample in genuine),
                 *((sample, Truth.SKILLED) for sample in skilled),
-                *((theirs[draw % len(theirs)][1][0], Truth.RANDOM) for _, theirs in others),
+                *((theirs[draw % len(theirs)], Truth.RANDOM) for theirs in others),
             )
             made.append(Enrollment(writer, tuple(references), probes))
     return made

@@ -104,4 +104,9 @@ def _table(
 def _calibrate(values: Floats, labels: Indices) -> tuple[float, float]:
     """With both classes weighing the same, logistic regression gives a log-likelihood ratio."""
     line = fit_logistic(values[:, None], labels)
+    if line["weights"][0] <= 0:
+        raise InputError(
+            "in this corpus the forgeries are no further from the references than the genuine "
+            "signatures are; check which files are in which folder"
+        )
     return float(line["weights"][0]), float(line["bias"])

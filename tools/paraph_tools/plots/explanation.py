@@ -91,7 +91,7 @@ def plot_comparison(
 
 def _draw_alignment(axes: Axes, own: Track, theirs: Track, steps: Indices) -> None:
     width, height = np.ptp(np.vstack([own.points, theirs.points]), axis=0)
-    apart = np.array([0, -1.15 * height] if width > 1.3 * height else [1.15 * width, 0])
+    apart = np.array([0, -1.15 * height] if width > 2.2 * height else [1.15 * width, 0])
     inked = steps[own.down[steps[:, 0]] & theirs.down[steps[:, 1]]]
     i, j = inked[:: len(inked) // ALIGNMENT_LINES + 1].T
     ties = np.stack([theirs.points[j], own.points[i] + apart], axis=1)
@@ -152,7 +152,7 @@ def _draw_curves(axes: Axes, own: Floats, theirs: Floats, label: str) -> None:
     axes.plot(time_s, theirs, color=BLUE, label="reference, aligned")
     axes.plot(time_s, own, color=ORANGE, label="probe")
     axes.set(ylabel=label, xlabel="probe (s)", xlim=(0, time_s[-1]))
-    axes.legend(loc="upper right", ncols=2, fontsize="small")
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncols=2, frameon=False, borderpad=0)
 
 
 def _frame(axes: Axes, title: str) -> None:

@@ -11,6 +11,7 @@ the strip's row `r` is at column `t - r`. Only the *edge*, a strip's last row, p
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -27,17 +28,18 @@ MOST_CELLS = 1 << 21
 class Bank:
     """References side by side with margins, laid out once for any number of probes."""
 
-    def __init__(self, sequences: Sequence[Floats]) -> None:
-        self.lengths = np.array([each.shape[1] for each in sequences], np.int64)
-        if not self.lengths.all():
+    def __init__(self, sequences: Sequence[Floats] | Floats) -> None:
+        lengths = [each.shape[1] for each in sequences]
+        if not all(lengths):
             raise ValueError("a reference has no points")
-        self.starts = np.cumsum(self.lengths + MARGIN) - self.lengths
+        *starts, end = accumulate((length + MARGIN for length in lengths), initial=MARGIN)
+        self.starts, self.lengths = np.array(starts, np.int64), np.array(lengths, np.int64)
         # An odd number of cache lines, so that the channels do not evict each other.
-        width = (int(self.starts[-1] + self.lengths[-1] + MARGIN) // LANES + 1 | 1) * LANES
+        width = (end // LANES + 1 | 1) * LANES
         self.points = np.zeros((len(sequences[0]), width), np.float32)
         self.sequences = [
             self.points[:, start : start + length]
-            for start, length in zip(self.starts, self.lengths, strict=True)
+            for start, length in zip(starts, lengths, strict=True)
         ]
         for place, sequence in zip(self.sequences, sequences, strict=True):
             place[:] = sequence

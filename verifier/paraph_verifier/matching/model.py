@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,7 +63,7 @@ def read_model(path: Path) -> Model:
         raise InputError(f"the model {path}: {error.strerror}") from None
     except InputError as error:
         raise InputError(f"the model {path} {error}") from None
-    except (ValueError, KeyError, TypeError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # zipfile, zlib and numpy each have many ways to say "malformed"
         raise InputError(
             f"{path} is damaged or is not a Paraph model; `paraph train` writes one"
         ) from None
@@ -85,6 +84,9 @@ def _model_of(arrays: Arrays) -> Model:
         raise InputError(f"has format {version}, but this Paraph reads {FORMAT_VERSION}; retrain")
     if not all(np.isfinite(array).all() for array in arrays.values() if array.dtype.kind == "f"):
         raise InputError("holds NaN or infinity; retrain")
+
+    if not arrays["calibration"].size or (arrays["calibration"].reshape(-1, 3)[:, 1] <= 0).any():
+        raise InputError("has no calibration that favours genuine signatures; retrain")
 
     def group(prefix: str) -> Arrays:
         return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

@@ -1,0 +1,104 @@
+"""Copies of pen signatures: the same path, after the best affine map and the best timing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from paraph.signature import Signature
+from paraph_verifier.matching import dtw
+from paraph_verifier.matching.arrays import Floats, Indices
+from paraph_verifier.matching.trajectory import ink_of
+
+POINTS = 128
+OVERSAMPLING = 8
+WINDOW = np.hanning(2 * OVERSAMPLING + 2)[1:-1]  # averages jitter away
+# A lift takes this share of the writing time for each radius that it jumps, however long it was.
+LIFT_SHARE_PER_RADIUS = 0.02
+LEAST_LIFT_SHARE = 0.002
+
+CANDIDATES = 3
+PENALTY = 0.01
+COARSE_PENALTY = 0.05
+# Interpolates a path to four times as many points.
+FINER = np.float32(
+    1 - abs(np.linspace(0, POINTS - 1, 4 * POINTS) - np.arange(POINTS)[:, None])
+).clip(0)
+RIDGE = 1e-3 * np.eye(3, dtype=np.float32)  # a straight line has no second axis to solve for
+# The mean gap that a copy stays within, in radii. Points far apart outline a path less exactly.
+TOLERANCE = 0.0118
+TOLERANCE_PER_STEP = 0.118
+HOPELESS = (4.0, 1.5)  # before each fine round, in tolerances
+
+
+def outline(signature: Signature) -> bytes:
+    """Points evenly spaced in writing time, a byte for each coordinate."""
+    ink = ink_of(signature)
+    places = ink.x + 1j * ink.y
+    places = (places - places.mean()) / (places.std() or 1)
+    shares = np.diff(ink.time_s, prepend=ink.time_s[0])
+    shares /= shares[~ink.after_lift].sum() or 1
+    lifts = np.flatnonzero(ink.after_lift)
+    shares[lifts] = LEAST_LIFT_SHARE + LIFT_SHARE_PER_RADIUS * abs(
+        places[lifts] - places[lifts - 1]
+    )
+    elapsed = shares.cumsum()
+    dense = np.interp(np.linspace(0, elapsed[-1], (POINTS + 1) * OVERSAMPLING), elapsed, places)
+    points = np.array([np.convolve(axis, WINDOW, "valid") for axis in (dense.real, dense.imag)])
+    points = points[:, ::OVERSAMPLING] - points.mean(axis=1, keepdims=True)
+    return bytes(np.rint(points * (127 / (abs(points).max() or 1))).astype(np.int8))
+
+
+def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
+    """Narrow the outlines down to the closest, then find timing and affine map in turns."""
+    paths = _unpacked([probe, *known])
+    invariant = _without_affine(paths)
+    rough = dtw.distances(invariant[0], dtw.Bank(invariant[1:]), COARSE_PENALTY)
+    candidates = 1 + rough.argsort()[:CANDIDATES]
+    alignments = dtw.align(invariant[0], dtw.Bank(invariant[candidates]), COARSE_PENALTY)[1]
+    fits = [
+        (*_fit(paths[0], paths[index], steps), paths[index])
+        for index, steps in zip(candidates, alignments, strict=True)
+    ]
+    return _refined(paths[0], *min(fits, key=lambda fit: fit[1]))
+
+
+def _refined(probe: Floats, affine: Floats, gap: float, known: Floats) -> float:
+    tolerance = TOLERANCE + TOLERANCE_PER_STEP * float(np.hypot(*np.diff(known[:2])).mean())
+    source, target = probe @ FINER, known @ FINER
+    bank = dtw.Bank([target[:2]])
+    for hopeless in HOPELESS:
+        if gap > hopeless * tolerance:
+            break
+        affine, gap = _fit(source, target, dtw.align(affine @ source, bank, PENALTY)[1][0])
+    return gap / tolerance
+
+
+def _unpacked(outlines: Sequence[bytes]) -> Floats:
+    """Rows of x, y and 1, centred and in radii."""
+    paths = np.ones((len(outlines), 3, POINTS), np.float32)
+    points = paths[:, :2]
+    points[:] = np.frombuffer(b"".join(outlines), np.int8).reshape(points.shape)
+    points -= points.mean(axis=2, keepdims=True)
+    points /= np.sqrt(_mean_product(points, points).sum(axis=1, keepdims=True) + 1e-6)
+    return paths
+
+
+def _without_affine(paths: Floats) -> Floats:
+    """Whitened paths, and their distance from the centre, which no affine map changes."""
+    x, y = paths[:, 0], paths[:, 1]
+    x = x / np.sqrt(_mean_product(x, x) + 1e-6)
+    y = y - x * _mean_product(x, y)
+    y /= np.sqrt(_mean_product(y, y) + 1e-3)
+    return np.stack([x / 2, y / 2, np.sqrt(x * x + y * y)], axis=1)
+
+
+def _mean_product(first: Floats, second: Floats) -> Floats:
+    return np.asarray(np.vecdot(first, second)[..., None] / POINTS)
+
+
+def _fit(source: Floats, target: Floats, steps: Indices) -> tuple[Floats, float]:
+    """The affine map that brings the aligned points closest, and the mean gap that is left."""
+    ours, theirs = source.take(steps[:, 0], axis=1), target[:2].take(steps[:, 1], axis=1)
+    affine = np.linalg.solve(ours @ ours.T + RIDGE, ours @ theirs.T).T
+    across, up = affine @ ours - theirs
+    return affine, float(np.sqrt(across * across + up * up).sum() / len(steps))
