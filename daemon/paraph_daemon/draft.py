@@ -3,7 +3,7 @@
 from paraph.messages.pad import EndingHint
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import MAX_SAMPLES, Signature
-from paraph_daemon.ending import Ending
+from paraph_daemon.ending import closing_pause_s
 from paraph_daemon.live_ink import LiveInk
 from paraph_drivers.samples import Pen, Sample, Surface
 
@@ -20,8 +20,9 @@ class Draft:
     ) -> None:
         self.samples: list[Sample] = []
         self.live_ink = LiveInk(surface.width)
-        self._ending = Ending(hint if settings.end_early else None, settings.pause_s)
-        self._longest_s = settings.longest_s
+        self._hint = hint if settings.end_early else None
+        self._settings = settings
+        self._strokes_s: list[float] = []
         self._stroke: list[Sample] = []
         self._ends_s: float | None = None
 
@@ -36,8 +37,9 @@ class Draft:
                 return
         elif self._stroke:
             self.live_ink.end_stroke(self._stroke[-1])
-            self._ending.add_stroke(self._stroke)
-            self._ends_s = sample.time_s + self._ending.pause_s()
+            self._strokes_s.append(self._stroke[-1].time_s - self._stroke[0].time_s)
+            pause_s = closing_pause_s(self._strokes_s, self._hint, self._settings.pause_s)
+            self._ends_s = sample.time_s + pause_s
             self._stroke = []
         elif not self.samples:
             return
@@ -48,7 +50,7 @@ class Draft:
         """When it is over, if no sample comes: complete if the pen is up, else too long."""
         if self._ends_s is not None and not self._stroke:
             return self._ends_s
-        return self.samples[0].time_s + self._longest_s if self.samples else float("inf")
+        return self.samples[0].time_s + self._settings.longest_s if self.samples else float("inf")
 
     def is_too_long(self, now_s: float) -> bool:
         return len(self.samples) >= MAX_SAMPLES or (bool(self._stroke) and now_s >= self.due_s)

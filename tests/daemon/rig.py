@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import msgspec
 import zmq
@@ -31,11 +32,17 @@ def _loop_at(time_s):
 
 
 class FakeVerifier:
-    def __init__(self, home):
-        places = Places.find(home)
-        places.socket(Role.PAD).parent.mkdir(parents=True, exist_ok=True)
+    """On the socket under `home`, or with a `secret_key` on a free TCP port."""
+
+    def __init__(self, home, secret_key=None):
         self._socket = zmq.Context.instance().socket(zmq.ROUTER)
-        self._socket.bind(places.endpoint(Role.PAD))
+        if secret_key:
+            self._socket.curve_server, self._socket.curve_secretkey = True, secret_key
+            self.port = self._socket.bind_to_random_port("tcp://127.0.0.1", max_port=65000)
+        else:
+            places = Places.find(home)
+            places.socket(Role.PAD).parent.mkdir(parents=True, exist_ok=True)
+            self._socket.bind(places.endpoint(Role.PAD))
         self._peer = None
         self.heard = []
 
@@ -67,13 +74,17 @@ class FakeVerifier:
 
 
 class Daemon:
-    def __init__(self, home, settings="", ports=("simulated",), environment=None):
-        serial = "".join(f'[[capture.serial]]\nport = "{home / port}"\n' for port in ports)
-        (home / "paraph.toml").write_text(f"[capture]\ndiscover = false\n{settings}\n{serial}")
+    """With `machine`, it looks for pads there, and takes that machine's word on suspend."""
+
+    def __init__(self, home, settings="", ports=("simulated",), environment=None, machine=None):
+        write_settings(home, settings, ports, discover=bool(machine))
+        command = (
+            ["-c", ON_A_MACHINE, machine.root] if machine else ["-m", "paraph_tools", "capture"]
+        )
         self._log = home / "capture.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "paraph_tools", "capture"],
+                [sys.executable, *command],
                 env={**os.environ, "PARAPH_HOME": str(home), **(environment or {})},
                 stderr=log,
             )
@@ -82,6 +93,10 @@ class Daemon:
     def log(self):
         return self._log.read_text()
 
+    def open_files(self):
+        folder = Path(f"/proc/{self.process.pid}/fd")
+        return [os.path.realpath(link) for link in folder.iterdir()]
+
     def __enter__(self):
         return self
 
@@ -89,3 +104,24 @@ class Daemon:
         self.process.terminate()
         self.process.wait()
         assert "Traceback" not in self.log, self.log
+
+
+ON_A_MACHINE = """
+import sys
+from pathlib import Path
+from paraph.places import Places
+from paraph.service import start_logging
+from paraph.settings import load_settings
+from paraph_daemon import service
+
+root, places = Path(sys.argv[1]), Places.find()
+service.time_suspended_s = lambda: 3600 * (root / "has-slept").exists()
+start_logging()
+service.CaptureDaemon(places, load_settings(places), root).run()
+"""
+
+
+def write_settings(home, settings="", ports=("simulated",), discover=False):
+    lines = ["[capture]", f"discover = {str(discover).lower()}", settings]
+    lines += [f'[[capture.serial]]\nport = "{home / port}"' for port in ports]
+    (home / "paraph.toml").write_text("\n".join(lines) + "\n")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from paraph.admin import Admin
-from paraph.client import Client, Refused
+from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.files import write_private
 from paraph.formats import format_for, write_signature
@@ -118,8 +118,8 @@ def _record_signature(
 
 def _ask_verifier(name: str | None, timeout_s: float, local: NoLocalPad) -> Signature | None:
     try:
-        with Client() as client:
-            return Admin(client).capture(pad=name, timeout_s=timeout_s, on_event=_prompt)
+        with Admin() as admin:
+            return admin.capture(pad=name, timeout_s=timeout_s, on_event=_prompt)
     except Refused as refusal:
         if refusal.reason == "timeout":
             return None

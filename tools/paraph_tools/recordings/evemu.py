@@ -16,39 +16,49 @@ MARK = re.compile(
 BITMAP_BYTES = {EV_SYN: 8, EV_KEY: 96, EV_ABS: 8}
 
 
+class _Header:
+    def __init__(self) -> None:
+        self._name = ""
+        self._ids: list[int] = []
+        self._properties = bytearray()
+        self._bitmaps: dict[int, bytearray] = defaultdict(bytearray)
+        self._axes: dict[int, Axis] = {}
+
+    def add(self, tag: str, rest: str, fields: list[str]) -> None:
+        match tag:
+            case "N":
+                self._name = rest.strip()
+            case "I":
+                self._ids = [int(fields[index], 16) for index in range(3)]
+            case "P":
+                self._properties += bytes.fromhex("".join(fields))
+            case "B":
+                self._bitmaps[int(fields[0], 16)] += bytes.fromhex("".join(fields[1:]))
+            case "A":
+                self._axes[int(fields[0], 16)] = Axis(0, *map(_int32, fields[1:]))
+
+    def describe(self) -> Description:
+        if not self._ids:
+            raise InputError("the device's description is missing; put it above the events")
+        bus, vendor, product = self._ids
+        keys, properties = _codes(self._bitmaps[EV_KEY]), _codes(self._properties)
+        return Description(self._name, bus, vendor, product, keys, self._axes, properties)
+
+
 def read(text: str) -> Recording:
-    name, ids, properties = "", [], bytearray()
-    bitmaps: dict[int, bytearray] = defaultdict(bytearray)
-    axes: dict[int, Axis] = {}
-    events: list[Event] = []
-    lines = text.split("\n")
+    header, events, lines = _Header(), [], text.split("\n")
     for number, line in enumerate(lines, 1):
         tag, _, rest = line.strip().partition(":")
         fields = rest.partition("#")[0].split()
         try:
-            match tag.upper():
-                case "E":
-                    events.append(_event(*fields))
-                case "N":
-                    name = rest.strip()
-                case "I":
-                    ids = [int(fields[index], 16) for index in range(3)]
-                case "P":
-                    properties += bytes.fromhex("".join(fields))
-                case "B":
-                    bitmaps[int(fields[0], 16)] += bytes.fromhex("".join(fields[1:]))
-                case "A":
-                    axes[int(fields[0], 16)] = Axis(0, *map(_int32, fields[1:]))
+            if tag in ("E", "e"):
+                events.append(_event(*fields))
+            else:
+                header.add(tag.upper(), rest, fields)
         except (ValueError, TypeError, IndexError):
             if number < len(lines):  # the recorder may have been stopped within its last line
                 raise InputError(f"line {number} is not an evemu line") from None
-    if not ids:
-        raise InputError("the device's description is missing; put it above the events")
-    bus, vendor, product = ids
-    device = Description(
-        name, bus, vendor, product, _codes(bitmaps[EV_KEY]), axes, _codes(properties)
-    )
-    return decode_events("evemu", device, events)
+    return decode_events("evemu", header.describe(), events)
 
 
 def _event(time_s: str, kind: str, code: str, value: str) -> Event:

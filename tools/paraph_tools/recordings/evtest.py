@@ -9,10 +9,7 @@ from paraph_drivers.input.description import Axis, Description
 from paraph_drivers.input.state import Event
 from paraph_tools.recordings.recording import Recording, decode_events
 
-MARK = re.compile(
-    r"Input device ID: bus 0x\w+ vendor \w+ product \w+ version \w+\s+Input device name|Event: time \d",
-    re.I,
-)
+MARK = re.compile(r"^[ \t]*(Input device ID: bus |Event: time \d)", re.M | re.I)
 
 _IDS = re.compile(
     r"Input device ID: bus (0x[0-9a-f]+) vendor (0x[0-9a-f]+) product (0x[0-9a-f]+)", re.I

@@ -76,7 +76,7 @@ class SimulatedPad:
         stopped = self._stopped
         with self._pen_lock:
             period_s, frames = self._hand.write(signature)
-            packets = [_packet(frame) for frame in frames]
+            packets = [packet_of(frame) for frame in frames]
             start_s, sent = time.monotonic(), 0
             while sent < len(packets):
                 if stopped.wait(start_s + sent * period_s - time.monotonic()):
@@ -99,7 +99,7 @@ class SimulatedPad:
         """`x` and `y` are shares of the pad's width, from the top left."""
         x, y = min(max(x, 0), 1), min(max(y, 0), self.aspect)
         frame = Frame(round(x * LIMITS.x), round(y * LIMITS.x), min(max(pressure, 0), 1), True)
-        self.send(_packet(frame))
+        self.send(packet_of(frame))
 
     def lift(self) -> None:
         self.send(OUT_OF_RANGE)
@@ -132,6 +132,6 @@ class SimulatedPad:
                     self._started = command in isdv4.START
 
 
-def _packet(frame: Frame) -> bytes:
+def packet_of(frame: Frame) -> bytes:
     flags = isdv4.IN_RANGE | isdv4.TIP * frame.down
     return isdv4_packet(frame.x, frame.y, round(frame.pressure * LIMITS.pressure), flags)
