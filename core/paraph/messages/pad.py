@@ -15,10 +15,15 @@ Nonce = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
 
 class EndingHint(msgspec.Struct, frozen=True):
-    """What the profile says of this writer, so that the daemon can end a signature early."""
+    """What the profile says of this writer, so that the daemon can end a signature early.
 
-    ink_s: float
-    pause_s: float
+    It holds no shape, since it travels to the door.
+    """
+
+    strokes: int
+    ink_s: float  # with the pen down
+    last_stroke_s: float
+    late_pause_s: float  # the longest pause in the later part of any reference
 
 
 class Arm(Message, frozen=True):
