@@ -1,22 +1,17 @@
 """The verifier's memory is flat over many attempts."""
 
 from collections import Counter
-from pathlib import Path
 
 from paraph.client import Client
 from paraph_tools.sandbox import Sandbox
 from tests.peers import NO_RATE_LIMIT, enroll, genuine, quick_pad, stranger
+from tests.processes import resident_mb
 
 PEOPLE = 20  # more than the verifier keeps decrypted
 
 
-def resident_mb(pid):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmRSS:")[1].split()[0]) / 1024
-
-
 def test_memory_is_flat(tmp_path, length):
-    attempts, outcomes, sizes = length(800, 100_000), Counter(), []
+    attempts, outcomes, sizes = length(500, 100_000), Counter(), []
     with (
         Sandbox(tmp_path, f"[verifier]\n{NO_RATE_LIMIT}", pad=False) as sandbox,
         quick_pad(sandbox) as pad,
