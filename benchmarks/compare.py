@@ -85,8 +85,8 @@ def main():
         peer_s, start_s, _, whole_s, wall_s = np.min(rounds, axis=0)
         peer_ms, own_ms = (1000 * each / len(lines) for each in (peer_s, whole_s - start_s))
         print(
-            f"| {corpus.name} | {len(lines)} | {peer_ms:.2f} | {own_ms:.2f} | {peer_ms / own_ms:.1f}x "
-            f"| {peer_s / whole_s:.1f}x | {start_s:.2f} | {wall_s:.1f} |",
+            f"| {corpus.name} | {len(lines)} | {peer_ms:.2f} | {own_ms:.2f} "
+            f"| {peer_ms / own_ms:.1f}x | {peer_s / whole_s:.1f}x | {start_s:.2f} | {wall_s:.1f} |",
             flush=True,
         )
 

@@ -136,7 +136,7 @@ def clouds():
 
 @pytest.mark.parametrize("name", ["LOGISTIC", "LOGISTIC_HEADS", "PCA_LINEAR", "BAYES", "SVM"])
 def test_each_classifier_ranks_genuine_evidence_above_forged_and_far_out_evidence(clouds, name):
-    evidence, labels = clouds
+    evidence, _ = clouds
     classifier = getattr(classifiers, name)
     values = classifier.apply(classifier.fit(*clouds), np.vstack([evidence, [1e4] * 3]))
     assert values[:100].min() > values[100:].max()

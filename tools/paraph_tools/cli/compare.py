@@ -1,5 +1,7 @@
 """`paraph compare`: score files against reference files, with no service and no state."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -55,6 +57,10 @@ def compare(
         raise InputError("give one reference or more and then the probe, or --batch FILE")
     if plot:
         check_plot(plot, inputs=files or ())
+
+    # Loading numba makes many objects and little garbage; searching them is a fifth of the time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
     from paraph_tools.comparing import Comparer
     from paraph_verifier.matching.matcher import Matcher

@@ -12,7 +12,6 @@ from paraph_tools.evaluation.corpora import Writer
 from paraph_tools.evaluation.protocols import Enrollment, Plan, Protocol, Truth, enrollments
 from paraph_tools.evaluation.trials import Bench, Measured, measure
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.classifiers import fit_logistic
 from paraph_verifier.matching.method import Method
 from paraph_verifier.matching.model import Model
 from paraph_verifier.matching.registry import load_method
@@ -103,10 +102,17 @@ def _table(
 
 def _calibrate(values: Floats, labels: Indices) -> tuple[float, float]:
     """With both classes weighing the same, logistic regression gives a log-likelihood ratio."""
-    line = fit_logistic(values[:, None], labels)
-    if line["weights"][0] <= 0:
+    from sklearn.linear_model import LogisticRegression
+
+    genuine = labels == Truth.GENUINE
+    # Far forgeries must not set the unit, or the penalty on the slope would flatten it.
+    centre, unit = values[genuine].mean(), values[genuine].std() or 1.0
+    line = LogisticRegression(class_weight="balanced", tol=1e-8, max_iter=1000)
+    line.fit((values[:, None] - centre) / unit, genuine)
+    slope = float(line.coef_[0, 0] / unit)
+    if slope <= 0:
         raise InputError(
             "in this corpus the forgeries are no further from the references than the genuine "
             "signatures are; check which files are in which folder"
         )
-    return float(line["weights"][0]), float(line["bias"])
+    return slope, float(line.intercept_[0] - slope * centre)

@@ -12,6 +12,7 @@ the strip's row `r` is at column `t - r`. Only the *edge*, a strip's last row, p
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ STEPS_AT_ONCE = 4
 MARGIN = LANES + STEPS_AT_ONCE  # the columns that a sweep touches outside the reference
 # A path is traced through at most this many cells at a time; the rest are computed again.
 MOST_CELLS = 1 << 21
+ZERO: Any = np.int64(0)  # for a literal 0, numba would compile each callee a second time
 
 
 class Bank:
@@ -80,8 +82,8 @@ def _distances(
     for k in range(len(starts)):
         edge, totals = _top_edge(lengths[k]), _buffer(_strip_cells(lengths[k]))
         for top in range(0, rows, LANES):
-            _sweep(strips, top, points, starts[k], lengths[k], penalty, edge, totals, np.int64(0))
-        found[k] = totals[_cell((rows - 1) % LANES, lengths[k] - 1, np.int64(0))]
+            _sweep(strips, top, points, starts[k], lengths[k], penalty, edge, totals, ZERO)
+        found[k] = totals[_cell((rows - 1) % LANES, lengths[k] - 1, ZERO)]
     return found
 
 
@@ -147,13 +149,13 @@ def _align_costs(costs: Floats, penalty: float) -> tuple[float, Indices]:
     stride, edge, extra = _strip_cells(length), _top_edge(length), np.float32(penalty)
     totals = _buffer((rows // LANES + 1) * stride)
     for i in range(rows):
-        corner, left, at = edge[LANES - 1], np.float32(np.inf), _cell(i, np.int64(0), stride)
+        corner, left, at = edge[LANES - 1], np.float32(np.inf), _cell(i, ZERO, stride)
         edge[LANES - 1] = left
         for j in range(length):
             up = edge[LANES + j]
             left = min(min(up + extra, corner) + costs[i, j], left + (extra + costs[i, j]))
             corner, edge[LANES + j], totals[at + j * LANES] = up, left, left
-    path, top = np.empty((rows + length, 2), np.int32), np.int64(0)
+    path, top = np.empty((rows + length, 2), np.int32), ZERO
     _, place = _trace(totals, stride, edge, top, rows - 1, length - 1, penalty, path, len(path))
     return float(left), path[place:]
 

@@ -28,9 +28,11 @@ class LanesType(types.Type):
 _LANES = LanesType()
 
 
-@_numba.register_model(LanesType)
 def _model(manager: Any, lanes_type: LanesType) -> Any:
     return _numba.models.PrimitiveModel(manager, lanes_type, _VECTOR)
+
+
+_numba.register_model(LanesType)(_model)
 
 
 def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:

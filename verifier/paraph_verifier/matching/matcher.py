@@ -16,6 +16,7 @@ from paraph_verifier.matching.pipeline import (
     check_reference_count,
 )
 from paraph_verifier.matching.registry import default_method, load_method
+from paraph_verifier.matching.replay import fingerprint, is_replay
 
 __all__ = ["Decision", "Matcher", "ReferenceSet"]
 
@@ -40,6 +41,7 @@ class Matcher:
         """Load the pen model and its kernels, so that the first decision is as quick as any."""
         loops = [_loops(turns) for turns in (4.0, 4.2, 4.4, 4.6)]
         self.decide(self.prepare(loops[1:], Signature), loops[0])
+        is_replay(fingerprint(loops[0]), [fingerprint(loops[0])])
 
     def pipeline(
         self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
