@@ -17,6 +17,7 @@ MAX_LINE_BYTES = 1 << 20
 WINDOW_LINES = 16_384
 WINDOW_BYTES = 16 << 20
 LEAST_LINES_PER_TASK = 16
+FILES_AHEAD = 32
 SHAPE = '{"references": [PATH, ...], "probe": PATH}'
 
 
@@ -32,18 +33,24 @@ _decoder = msgspec.json.Decoder(Request)
 def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | None) -> None:
     jobs = jobs or core_count()
 
-    def work(task: Sequence[Line]) -> list[tuple[int, bytes]]:
-        return [(number, _answer(comparer, request)) for number, request in task]
-
     tasks = (task for window in _windows(source) for task in _tasks(window, jobs))
     early: dict[int, bytes] = {}
     due = 0
-    for answers in parallel_map(work, tasks, jobs):
+    for answers in parallel_map(lambda task: list(_answers(comparer, task)), tasks, jobs):
         early.update(answers)
         while due in early:
             sink.write(early.pop(due) + b"\n")
             due += 1
         sink.flush()
+
+
+def _answers(comparer: Comparer, task: Sequence[Line]) -> Iterator[tuple[int, bytes]]:
+    for start in range(0, len(task), FILES_AHEAD):
+        lines = task[start : start + FILES_AHEAD]
+        comparer.look_ahead(request.probe for _, request in lines if isinstance(request, Request))
+        for number, request in lines:
+            yield number, _answer(comparer, request)
+            comparer.put_down()
 
 
 def _answer(comparer: Comparer, request: Request | InputError) -> bytes:

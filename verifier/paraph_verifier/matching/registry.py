@@ -13,11 +13,21 @@ from paraph_verifier.matching.method import Method
 METHODS = {
     "motion": "motion.method:Motion",
     "kholmatov": "kholmatov.method:Kholmatov",
+    "elastic": "scans.elastic:Elastic",
+    "elastic-pen": "scans.elastic:ElasticPen",
+    "envelope": "scans.envelope:Envelope",
+    "qiao": "qiao.method:Qiao",
+    "position": "qiao.online:Position",
+    "angle": "qiao.online:Angle",
+    "shape-context": "qiao.online:ShapeContext",
+    "online-context": "qiao.online:OnlineContext",
 }
 
 # The best method for each kind of reference and kind of probe.
 DEFAULTS: dict[tuple[type[Specimen], type[Specimen]], str] = {
     (Signature, Signature): "motion",
+    (Scan, Scan): "elastic",
+    (Signature, Scan): "elastic-pen",
 }
 
 KIND_NAMES = {Signature: "pen signature", Scan: "scan"}
