@@ -30,7 +30,7 @@ def test_the_story_is_told_and_touches_no_real_store(tmp_path):
 
 def test_a_wrong_outcome_fails_the_demo(tmp_path, monkeypatch):
     monkeypatch.setattr(demo._Story, "enroll", lambda *_: None)
-    with pytest.raises(Fault, match="was not-enrolled.* should have been accept"):
+    with pytest.raises(Fault, match=r"was not-enrolled.* should have been accept"):
         demo.tell_story(tmp_path, Console(file=io.StringIO()))
 
 
@@ -52,8 +52,9 @@ def test_a_corpus_gets_the_outcomes_of_compare_and_a_refused_writer_is_named(tmp
             for number, signature in enumerate(signatures):
                 write_signature(folder / f"{number}.json", signature)
     done = paraph("demo", "--corpus", tmp_path, "--writers", 1, "--probes", 1, "--json")
+    assert done.returncode == 0, done.stdout + done.stderr
     report = json.loads(done.stdout)
-    assert (done.returncode, report["writers"], report["agreed"]) == (0, 1, 2)
+    assert (report["writers"], report["agreed"]) == (1, 2)
     assert [attempt["pad"] for attempt in report["attempts"]] == ["accept", "reject"]
     assert list(report["passed_over"]) == [f"{tmp_path.name}/1"]
 

@@ -101,7 +101,7 @@ def play_corpus(
     serial = (f"[[capture.serial]]\nport = '{p.port}'\nname = '{n}'" for n, p in pads.items())
     with ExitStack() as stack:
         progress = stack.enter_context(Progress(console=Console(stderr=True)))
-        task = progress.add_task(f"Signing on {len(pads)} simulated pads", total=count * 2 * probes)
+        task = progress.add_task("Signing", total=count * 2 * probes)
         sandbox = stack.enter_context(Sandbox(home, SETTINGS + "\n".join(serial), pad=False))
         for pad in pads.values():
             stack.enter_context(pad)
@@ -146,15 +146,30 @@ class _Seat(NamedTuple):
     pad: SimulatedPad
     admin: Admin
 
+    def enroll(self, user: str, references: Sequence[Signature]) -> str | None:
+        """Why not, if it fails. Signing again would part the references from their files."""
+        asked_again: list[str] = []
+
+        def on_event(event: Event) -> None:
+            if isinstance(event, Prompt) and event.reason:
+                asked_again.append(event.message or event.reason)
+                self.admin.cancel()
+            else:
+                play(event)
+
+        try:
+            with self.signing(*references) as play:
+                self.admin.enroll(user, consent="demo", pad=self.name, on_event=on_event)
+        except Refused as refusal:
+            return asked_again[0] if asked_again else str(refusal)
+        return None
+
     @contextmanager
     def signing(self, *signatures: Signature) -> Iterator[OnEvent]:
-        """One signature at each prompt. To be asked again would part pad and files: it refuses."""
         waiting = list(signatures)
 
         def on_event(event: Event) -> None:
-            if isinstance(event, Prompt):
-                if event.reason or not waiting:
-                    raise Refused(event.reason or "again", event.message or "asked to sign again")
+            if isinstance(event, Prompt) and waiting:
                 self.pad.stop()
                 hand.submit(self.pad.play, waiting.pop(0))
 
@@ -181,17 +196,17 @@ class _Run:
                 cast = self._waiting.popleft()
             except IndexError:
                 return
-            try:
-                with seat.signing(*map(self._read, cast.references)) as on_event:
-                    seat.admin.enroll(cast.name, consent="demo", pad=seat.name, on_event=on_event)
-            except Refused as refusal:
-                self._passed_over[cast.name] = str(refusal)
+            if why_not := seat.enroll(cast.name, list(map(self._read, cast.references))):
+                self._passed_over[cast.name] = why_not
                 self._places.release()
             else:
                 self._played.append((cast, list(self._try_probes(seat, cast))))
 
     def _read(self, path: Path) -> Signature:
-        return read_signature(path, self._reading)
+        signature = read_signature(path, self._reading)
+        if signature.time_s is None:
+            raise InputError(f"{path} has no times, so it cannot be played; pass --rate")
+        return signature
 
     def _try_probes(self, seat: _Seat, cast: _Cast) -> Iterator[Result]:
         for path, _ in cast.probes:

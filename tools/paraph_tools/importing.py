@@ -134,6 +134,8 @@ def _files(person: Path) -> list[Path]:
 def _work_through(
     waiting: deque[Path], enroll: Callable[[Admin, Path], None], home: Path | None
 ) -> None:
+    if not waiting:
+        return
     lock = threading.Lock()
 
     def take() -> Path | None:

@@ -20,6 +20,7 @@ __all__ = [
     "FORMATS",
     "NO_OPTIONS",
     "ReadOptions",
+    "decode_signature",
     "encode_signature",
     "format_for",
     "read_file",
@@ -74,7 +75,7 @@ def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Speci
             head = stream.read(HEAD_BYTES)
             if not images.is_image(head):
                 name = _identify(head, path.suffix.lower())
-                return name, _parse(name, head + stream.read(MAX_FILE_BYTES), options)
+                return name, decode_signature(head + stream.read(MAX_FILE_BYTES), name, options)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except RecursionError:
@@ -119,7 +120,7 @@ def _has_header(text: bytes) -> bool:
     return find_header(text.decode(errors="replace").splitlines()) is not None
 
 
-def _parse(name: str, content: bytes, options: ReadOptions) -> Signature:
+def decode_signature(content: bytes, name: str, options: ReadOptions = NO_OPTIONS) -> Signature:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"it is over {MAX_FILE_BYTES >> 20} MB, far too large for one signature")
     parse = getattr(import_module(f"{__name__}.{FORMATS[name].module}"), FORMATS[name].parser)

@@ -22,6 +22,10 @@ EPAD_FULL_PRESSURE = 127
 MIN_SILENCE_S = 0.05  # a longer step between stamps is no jitter: the pad was silent
 MAX_BUTTONS = 7  # the tip in bit 0, and two on the barrel
 MAX_HEADER_LINES = 20
+LAYOUTS = (
+    "An SVC2004 file starts with its point count, a SUSIG file with its two header lines, "
+    "a SigComp file's name ends in .hwr, and a CSV has a header that names x and y"
+)
 
 _ROWS = msgspec.json.Decoder(list[tuple[float, ...]])
 _SEPARATORS = str.maketrans(',;"|', "    ")
@@ -35,9 +39,9 @@ class _Table:
         samples.check_row_count(len(self._lines) // 2)
         first = next(filter(self._is_row, range(min(len(self._lines), MAX_HEADER_LINES))), None)
         if first is None:
-            raise InputError(f"it has no rows of numbers; {layout}")
-        self._first = first
-        self._rows = self._split(self._lines[first:])
+            raise InputError("it has no rows of numbers, and is in no format that Paraph reads")
+        self._first, self._body = first, _spaced(self._lines[first:])
+        self._rows = _split(self._body)
         width = len(self._rows[0])
         if width not in widths:
             raise InputError(f"line {first + 1} has {width} values, but {layout}")
@@ -54,32 +58,14 @@ class _Table:
         cells = self._lines[index].translate(_SEPARATORS).split()
         return len(cells) > 2 and sum(cell[-1].isdigit() for cell in cells) >= len(cells) - 1 > 1
 
-    def _split(self, lines: list[str]) -> Sequence[Sequence[float | str]]:
-        if not any(mark in lines[0] for mark in ',;"|'):
-            # Tidy rows are nearly JSON, which is far faster to read.
-            rows = "] [".join(lines)
-            with suppress(msgspec.DecodeError):
-                if "," not in rows:
-                    return list(filter(None, _ROWS.decode(f"[[{rows.replace(' ', ',')}]]")))
-        elif re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
-            raise InputError("it mixes commas with another separator; write decimals with a point")
-        else:
-            lines = [line.translate(_SEPARATORS) for line in lines]
-        return list(filter(None, map(str.split, lines)))
-
     def _line_of(self, row: int) -> int:
-        filled = (line.translate(_SEPARATORS).strip() for line in self._lines[self._first :])
-        return list(compress(count(self._first + 1), filled))[row]
+        return list(compress(count(self._first + 1), map(str.split, self._body)))[row]
 
     def check_count(self, pattern: str, *, required: bool) -> None:
         header = "\n".join(self._lines[: self._first]).translate(_SEPARATORS)
         stated = re.search(pattern, header[-500:].rstrip(), re.IGNORECASE)
         if stated is None and required:
-            raise InputError(
-                "its layout is unknown: an SVC2004 file starts with its point count, a SUSIG file "
-                "with its two header lines, a SigComp file's name ends in .hwr, and a CSV has a "
-                "header that names x and y"
-            )
+            raise InputError(f"no header says what its columns are. {LAYOUTS}")
         if stated and int(stated[1]) != len(self._rows):
             raise InputError(
                 f"its header promises {stated[1]} points but it has {len(self._rows)}; "
@@ -98,6 +84,23 @@ class _Table:
         raise InputError(f"line {self._line_of(row)}: {cell[:30]!r} is not a finite number")
 
 
+def _spaced(lines: list[str]) -> list[str]:
+    """With spaces for the separators that the first row shows."""
+    if lines[0] == lines[0].translate(_SEPARATORS):
+        return lines
+    if re.search(r"\d,\d.*\d[\s;]+\d|\d[\s;]+\d.*\d,\d", lines[0][:200]):
+        raise InputError("it mixes commas with another separator; write decimals with a point")
+    return [line.translate(_SEPARATORS) for line in lines]
+
+
+def _split(lines: list[str]) -> Sequence[Sequence[float | str]]:
+    rows = "] [".join(lines)
+    if "," not in rows and rows.count("[") == len(lines) - 1:
+        with suppress(msgspec.DecodeError):  # tidy rows are nearly JSON, which reads far faster
+            return list(filter(None, _ROWS.decode(f"[[{rows.replace(' ', ',')}]]")))
+    return list(filter(None, map(str.split, lines)))
+
+
 def _is_number(cell: float | str) -> bool:
     try:
         return abs(float(cell)) < 1e300
@@ -106,10 +109,8 @@ def _is_number(cell: float | str) -> bool:
 
 
 def parse_svc2004(text: str, options: ReadOptions) -> Signature:
-    table = _Table(text, range(3, 100), "it is in no format that Paraph reads")
+    table = _Table(text, (4, 7), f"an SVC2004 file has 4 or 7 columns. {LAYOUTS}")
     table.check_count(r"(?:^|\n)\s*(\d{1,12})$", required=True)
-    if table.width not in (4, 7):
-        raise InputError(f"it has {table.width} columns, but an SVC2004 file has 4 or 7")
     x, y, stamps, buttons = map(table.column, range(4))
     if not set(buttons) <= set(range(MAX_BUTTONS + 1)):
         raise InputError(

@@ -9,6 +9,7 @@ from paraph.errors import InputError
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 MAX_CHANNELS = 32
+MAX_CONTEXTS = 1000
 MAX_INHERITANCE = 32
 
 
@@ -67,6 +68,8 @@ class Contexts:
         """`current` as a <context>, or a bare <traceFormat> or <inkSource>, changes it."""
         if element in self._resolved:
             return self._resolved[element]
+        if len(self._resolved) >= MAX_CONTEXTS:
+            raise InputError(f"it has more than {MAX_CONTEXTS} contexts")
         context = self.of(element, current, depth)
         source = self._part(element, "inkSource")
         layout = self._part(element, "traceFormat")

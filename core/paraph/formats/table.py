@@ -146,7 +146,11 @@ def _strokes(cells: dict[str, Cells], pressure: Column | None) -> list[slice]:
     elif "up" in cells:
         down = [not up for up in table_cells.truths(cells["up"], "up", "down")]
     else:
-        down = samples.touching(None if "stroke" in cells else pressure, len(cells["x"].texts))
+        down = samples.touching(pressure, len(cells["x"].texts))
+        if "stroke" in cells:  # a row that names its stroke is ink, however light
+            down = [
+                on or bool(label) for on, label in zip(down, cells["stroke"].texts, strict=True)
+            ]
     if "stroke" not in cells:
         return samples.stroke_spans(down)
     # Under a merged cell, the number stands in the stroke's first row only.

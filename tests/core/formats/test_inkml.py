@@ -117,6 +117,7 @@ def test_entities_are_never_expanded(read, tmp_path):
         (inkml("<trace>1 2 0, 1 2 900</trace><trace>1 2 0</trace>", XYT), "time runs back"),
         (inkml("<trace>1</trace>", '<channel name="X"/>'), "one Y channel"),
         (inkml("<a/>" * 200_000), "too many"),
+        (inkml("<context/>" * 2000), "1000 contexts"),
         ("<html/>", "not InkML"),
     ],
     ids=lambda value: value[-25:],

@@ -42,6 +42,7 @@ def test_any_spreadsheet_gives_the_same_signature(
         CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ",").replace("1030", "1.030"),
         CLEAN.replace("1030", '"1,030"'),
+        CLEAN.replace("3,40", "9,9,100,0,\n3,40"),
         CLEAN.replace("1030", "1\xa0030"),
         CLEAN.replace("0.5,1", "0.5,") + "# the end, at last",
         CLEAN.replace("0.25", "25%").replace("0.5", "50 %").replace(",1,2", ",100%,2"),

@@ -6,7 +6,15 @@ from typing import Annotated, Literal
 import typer
 
 from paraph.errors import InputError
-from paraph.formats import FORMATS, ReadOptions, format_for, read_signature, write_signature
+from paraph.formats import (
+    FORMATS,
+    ReadOptions,
+    decode_signature,
+    encode_signature,
+    format_for,
+    read_signature,
+    write_signature,
+)
 from paraph.signature import Signature
 from paraph_tools.cli.common import JsonOption, YesOption, check_output, new_app, report
 from paraph_tools.cli.reading import reads_files
@@ -36,6 +44,7 @@ def convert(
     """Write a signature in another format, and say what that format cannot keep."""
     name = to or format_for(target)
     signature = _read(source, reading)
+    lost = _losses(signature, name)
     exists = target.exists()
     if exists and target.samefile(source):
         raise InputError(f"{target} is the source itself; choose another name")
@@ -43,7 +52,6 @@ def convert(
         raise InputError(f"{target} is not a plain file; name the file to write")
     check_output(target, yes=yes)
     write_signature(target, signature, name, replace=exists)
-    lost = _losses(signature, name, None if name in ("svg", "png") else read_signature(target))
     text = f"Wrote {FORMATS[name].title}." + (f" Not kept: {', '.join(lost)}." if lost else "")
     report({"format": name, "lost": lost}, text, as_json=as_json)
 
@@ -54,10 +62,11 @@ def _read(source: Path, reading: ReadOptions) -> Signature:
     return read_signature(source, reading)
 
 
-def _losses(before: Signature, name: str, after: Signature | None) -> list[str]:
-    """Found by reading the file back. A picture cannot be read back as pen movement."""
-    if after is None:
+def _losses(before: Signature, name: str) -> list[str]:
+    """Found by a trial round trip, which also refuses what would not read back."""
+    if name in ("svg", "png"):
         return ["time", "pressure"]
+    after = decode_signature(encode_signature(before, name), name)
     lost = {
         "the pen's path in the air": before.down.count(False) > after.down.count(False),
         "pressure": before.pressure is not None and after.pressure is None,
