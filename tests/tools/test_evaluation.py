@@ -67,11 +67,30 @@ def test_public_corpora_are_recognised(shared, folder, writers, genuine, forgeri
 def test_the_plain_layout_has_sessions_in_natural_order_and_ignores_litter(tmp_path):
     ada = ["ada/Genuine/day2/10.json", "ada/Genuine/day10/1.json", "ada/Genuine/day2/9.json"]
     litter = ["README.md", "ada/Genuine/.DS_Store", "bob/genuine/Thumbs.db", ".git/genuine/x"]
-    touch(tmp_path, *ada, *litter, "ada/forgery/U1S1.TXT", "bob/genuine/a.png")
+    touch(tmp_path, *ada, *litter, "ada/Forgeries/eve/U1S1.TXT", "bob/genuine/a.png")
     first, second = find_writers(tmp_path)
     assert [sample.path.name for sample in first.genuine] == ["9.json", "10.json", "1.json"]
     assert (first.has_sessions, len(first.forgeries)) == (True, 1)
     assert (second.name, [sample.kind for sample in second.genuine]) == ("bob", [Scan])
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["a/original_1_1.png", "b/U1S1.TXT"],
+        [f"{part}/GENUINE/00{writer}_1_1.sig" for part in ("blind", "visual") for writer in "12"],
+    ],
+)
+def test_two_corpora_in_one_folder_are_not_mistaken_for_one(tmp_path, names):
+    touch(tmp_path, *names)
+    with pytest.raises(InputError, match="more than one corpus"):
+        find_writers(tmp_path)
+
+
+def test_linked_folders_are_followed_but_not_in_circles(corpus, tmp_path):
+    for name, target in (("a", corpus / "w0"), ("b", corpus / "w1"), ("loop", tmp_path)):
+        (tmp_path / name).symlink_to(target)
+    assert [(w.name, len(w.genuine)) for w in find_writers(tmp_path)] == [("a", 11), ("b", 11)]
 
 
 def test_writers_are_selected_by_range_or_name(tmp_path):

@@ -1,6 +1,6 @@
 """`compare --batch`: a line of JSON in, a line of JSON out, on all cores."""
 
-import codecs
+import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
@@ -12,10 +12,10 @@ from paraph.outcome import Outcome
 from paraph_tools.comparing import Comparer
 from paraph_tools.parallel import core_count, parallel_map
 
-MAX_LINE_BYTES = 1 << 20
+MAX_LINE_LENGTH = 1 << 20
 # Lines are read this many at a time, and those with the same references go to one worker.
 WINDOW_LINES = 16_384
-WINDOW_BYTES = 16 << 20
+WINDOW_LENGTH = 16 << 20
 LEAST_LINES_PER_TASK = 16
 FILES_AHEAD = 32
 SHAPE = '{"references": [PATH, ...], "probe": PATH}'
@@ -73,28 +73,29 @@ def _windows(source: BinaryIO) -> Iterator[list[Line]]:
     for number, line in enumerate(_lines(source)):
         window.append((number, _request(line)))
         size += len(line)
-        if len(window) == WINDOW_LINES or size > WINDOW_BYTES:
+        if len(window) == WINDOW_LINES or size > WINDOW_LENGTH:
             yield window
             window, size = [], 0
     yield window
 
 
-def _lines(source: BinaryIO) -> Iterator[bytes]:
+def _lines(source: BinaryIO) -> Iterator[str]:
     """The lines that are not blank. Of one that is too long, only the start."""
-    while line := source.readline(MAX_LINE_BYTES + 1):
+    text = io.TextIOWrapper(source, "utf-8-sig", errors="replace")
+    while line := text.readline(MAX_LINE_LENGTH + 1):
         rest = line
-        while rest and not rest.endswith(b"\n"):
-            rest = source.readline(MAX_LINE_BYTES)
-        if (line := line.removeprefix(codecs.BOM_UTF8)).strip():
+        while rest and not rest.endswith("\n"):
+            rest = text.readline(MAX_LINE_LENGTH)
+        if line.strip():
             yield line
 
 
-def _request(line: bytes) -> Request | InputError:
-    if len(line) > MAX_LINE_BYTES:
-        return InputError(f"the line is longer than {MAX_LINE_BYTES >> 20} MB")
+def _request(line: str) -> Request | InputError:
+    if len(line) > MAX_LINE_LENGTH:
+        return InputError(f"the line is longer than {MAX_LINE_LENGTH >> 20} MB")
     try:
         return _decoder.decode(line)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         return InputError(f"each line must be UTF-8 of the form {SHAPE}: {error}")
 
 

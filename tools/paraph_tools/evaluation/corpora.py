@@ -14,6 +14,7 @@ from paraph.signature import Signature
 
 SCAN_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 NOT_SPECIMENS = {"thumbs.db", "desktop.ini"}
+FORGERY_FOLDERS = {"forgery", "forgeries", "forged", "skilled"}
 FORGED = 0  # in place of a session's number
 
 
@@ -58,13 +59,15 @@ class Label(NamedTuple):
 
 
 def _plain(path: Path) -> Label | None:
-    """WRITER/genuine/FILE, WRITER/genuine/SESSION/FILE and WRITER/forgery/FILE."""
-    folder, above = path.parent, path.parent.parent
-    if folder.name.lower() in ("genuine", "forgery"):
-        return Label(above.name, 1 if folder.name.lower() == "genuine" else FORGED)
-    if above.name.lower() == "genuine":
-        sessions = sorted((each for each in above.iterdir() if each.is_dir()), key=natural_order)
-        return Label(above.parent.name, 2 + sessions.index(folder))
+    """WRITER/genuine/FILE, WRITER/genuine/SESSION/FILE, and the same with `forgery`."""
+    for folder in path.parents[:2]:
+        writer = folder.parent
+        if folder.name.lower() in FORGERY_FOLDERS:
+            return Label(writer.name, FORGED, writer.parent.name)
+        if folder.name.lower() == "genuine":
+            later = [] if folder == path.parent else filter(Path.is_dir, folder.iterdir())
+            sessions = [folder, *sorted(later, key=natural_order)]
+            return Label(writer.name, 1 + sessions.index(path.parent), writer.parent.name)
     return None
 
 
@@ -138,32 +141,51 @@ def select_writers(writers: Sequence[Writer], selection: str | None) -> list[Wri
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith((".", "__MACOSX"))]
+    visited = set()  # links are followed, and may lead in a circle
+    for parent, subfolders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in visited:
+            subfolders.clear()
+            continue
+        visited.add(real)
+        subfolders[:] = sorted(
+            name for name in subfolders if not name.startswith((".", "__MACOSX"))
+        )
         for name in names:
             if not name.startswith(".") and name.lower() not in NOT_SPECIMENS:
                 yield Path(parent, name)
 
 
 def _labels(folder: Path) -> tuple[str, dict[Path, Label]]:
-    """The layout that explains the most files; among equals, the one with the most writers."""
+    """The folder's layout, and what it says of each file."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     files = sorted(_files(folder), key=natural_order)
     readings = {
-        layout: {path: label for path in files if (label := label_of(path))}
+        layout: found
         for layout, label_of in LAYOUTS.items()
+        if (found := {path: label for path in files if (label := label_of(path))})
     }
-    # SUSIG and SigComp also have a folder called "genuine", but theirs holds many writers.
-    if len({label.writer for label in readings["plain"].values()}) > 1:
-        return "plain", readings["plain"]
-    layout = max(readings, key=lambda name: name != "plain" and len(readings[name]))
-    if not readings[layout]:
+    plain = readings.pop("plain", {})
+    if len({label.writer for label in plain.values()}) > 1 and not any(
+        _mixes_writers(plain, named) for named in readings.values()
+    ):
+        return "plain", plain
+    if not readings:
         raise InputError(
             f"{folder} holds no corpus. Lay it out as WRITER/genuine/FILE and WRITER/forgery/FILE "
             f"for two or more writers, or keep the file names of {', '.join(list(LAYOUTS)[:-1])}"
         )
-    return layout, readings[layout]
+    layout, labels = readings.popitem()
+    if readings or len({(path.name, label) for path, label in labels.items()}) < len(labels):
+        raise InputError(f"{folder} holds more than one corpus or copy; name the folder of each")
+    return layout, labels
+
+
+def _mixes_writers(plain: dict[Path, Label], named: dict[Path, Label]) -> bool:
+    """SUSIG and SigComp also have a folder called `genuine`, but theirs holds many writers."""
+    genuine = [path for path in named if path in plain and plain[path].session != FORGED]
+    pairs = {(plain[path].writer, named[path].writer) for path in genuine}
+    return len(pairs) > len(dict(pairs))
 
 
 def _writers_in(folder: Path) -> list[Writer]:
