@@ -4,7 +4,7 @@ import os
 import pytest
 
 from paraph.errors import Fault
-from paraph.formats import write_signature
+from paraph.formats import read_specimen, write_signature
 from paraph_tools.importing import import_people
 from paraph_tools.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
@@ -85,3 +85,25 @@ def test_without_a_verifier_it_is_a_fault_and_nobody_is_blamed(tmp_path):
     person(tmp_path / "people/ada", 1)
     with pytest.raises(Fault):
         import_people(tmp_path / "people", consent="test", home=tmp_path / "home")
+
+
+def test_an_import_that_loses_its_verifier_stops_and_can_be_resumed(tmp_path, monkeypatch):
+    folder = tmp_path / "people"
+    for seed in range(8):
+        person(folder / f"p{seed}", seed)
+    with Sandbox(tmp_path / "home", pad=False) as sandbox:
+
+        def read_then_kill(path, reading):
+            if path == folder / "p6/0.json":
+                sandbox.kill("serve")
+            return read_specimen(path, reading)
+
+        monkeypatch.setattr("paraph_tools.importing.read_specimen", read_then_kill)
+        with pytest.raises(Fault, match="run the same command again"):
+            import_people(folder, consent="test", home=sandbox.home)
+        sandbox.start("serve")
+        status, report = run(sandbox, folder)
+        assert status == 0
+        assert len(report["already_enrolled"]) >= 4
+        assert "p6" in report["enrolled"]
+        assert [user.pen_references for user in sandbox.admin().users()] == [5] * 8

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, groupby, pairwise, repeat
+from itertools import accumulate, chain, groupby, pairwise, repeat
 from operator import sub
-from typing import Annotated, cast
+from typing import Annotated
 
 import msgspec
 
@@ -94,11 +94,29 @@ def assemble(
     for name, column in (("time", time_s), ("pressure", pressure)):
         if column and not math.isfinite(sum(column)):
             raise InputError(f"the signature's {name} values include NaN or infinity")
-    time_s = time_s and _forwards(time_s, spans)
-    pressure = pressure and _shares(pressure, spans, full_pressure)
-    rows = list(zip(time_s or repeat(None), x, y, pressure or repeat(None), strict=False))
-    strokes = cast(list[list[Point]], [rows[span] for span in spans])  # plain tuples are faster
-    return Signature.from_strokes(strokes, pad, units_per_mm)
+    down = [(True,) * (span.stop - span.start) + (False,) for span in spans]
+    return Signature(
+        time_s=_from_zero(_join(_forwards(time_s, spans), spans)) if time_s else None,
+        x=_join(x, spans),
+        y=_join(y, spans),
+        down=tuple(chain.from_iterable(down))[:-1],
+        pressure=_shares(_join(pressure, spans), full_pressure) if pressure else None,
+        pad=pad,
+        units_per_mm=units_per_mm,
+    )
+
+
+def _join(column: Column, spans: Sequence[slice]) -> tuple[float, ...]:
+    """As `Signature.from_strokes` does, but a column at a time, which is far faster."""
+    joined: list[float] = []
+    for span in spans:
+        joined += joined[-1:]  # the pen-up sample
+        joined += column[span]
+    return tuple(joined)
+
+
+def _from_zero(time_s: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(seconds(time_s, 1)) if time_s[0] else time_s
 
 
 def _forwards(time_s: Column, spans: Sequence[slice]) -> Column:
@@ -121,13 +139,13 @@ def _forwards(time_s: Column, spans: Sequence[slice]) -> Column:
     return time_s
 
 
-def _shares(pressure: Column, spans: Sequence[slice], full: float) -> Column | None:
+def _shares(pressure: Column, full: float) -> tuple[float, ...] | None:
     """None if it never varies, as from a mouse. A peak above `full` widens the range."""
-    peak = max(max(pressure[span]) for span in spans)
-    if peak <= 0 or peak == min(min(pressure[span]) for span in spans):
+    peak = max(pressure)
+    if peak <= 0 or all(value == peak for value in pressure):
         return None
     full = max(full, peak)
-    return [value / full if value > 0 else 0.0 for value in pressure]
+    return tuple([value / full if value > 0.0 else 0.0 for value in pressure])
 
 
 def timed_strokes(signature: Signature, title: str) -> list[list[Point]]:
