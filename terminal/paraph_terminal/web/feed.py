@@ -23,7 +23,7 @@ class Feed:
         self._greeting = greeting
         self._view = view
         self._ink: list[InkPoint] = []
-        self._streams: set[asyncio.Queue[bytes | None]] = set()
+        self._streams: set[asyncio.Queue[bytes]] = set()
         self._closed = False
 
     @property
@@ -46,7 +46,7 @@ class Feed:
     def close(self) -> None:
         self._closed = True
         for stream in self._streams:
-            stream.put_nowait(None)
+            stream.put_nowait(_line())
 
     async def endpoint(self, _: Request) -> Response:
         if len(self._streams) >= MAX_STREAMS:
@@ -60,7 +60,7 @@ class Feed:
                 self._streams.discard(stream)
 
     async def _follow(self) -> AsyncIterator[bytes]:
-        stream: asyncio.Queue[bytes | None] = asyncio.Queue()
+        stream: asyncio.Queue[bytes] = asyncio.Queue()
         stream.put_nowait(_line(greeting=self._greeting, view=self._view, ink=self._ink))
         self._streams.add(stream)
         try:
@@ -70,8 +70,8 @@ class Feed:
                         line = await stream.get()
                 except TimeoutError:
                     line = _line()
-                if line is not None:
-                    yield line
+                # One write for all that has piled up, so that a slow machine catches up.
+                yield line + b"".join(stream.get_nowait() for _ in range(stream.qsize()))
         finally:
             self._streams.discard(stream)
 

@@ -34,6 +34,7 @@ async function start() {
   prepareStudy(about);
   for (const tab of findAll("[data-section]")) tab.onclick = handling(() => open(tab.dataset.section));
   find("#close").onclick = handling(() => post("close"));
+  find("#close").hidden = window !== top; // in the demo, it could not be started again
   await open("enroll");
   // The desk never restarts, and whatever takes its port next must not be sent the key.
   await follow(onFeed, () => close());
