@@ -116,8 +116,9 @@ def row(name, trials):
     # A signature that was cut short counts as the longest wait.
     waits_s = [60 if trial.is_cut else trial.wait_s for trial in trials]
     cut, before, after = (100 * mean(column) for column in list(zip(*trials, strict=True))[1:])
+    most_s = quantiles(waits_s, n=10)[-1]
     return (
-        f"| {name} | {len(trials)} | {median(waits_s):.2f} s | {quantiles(waits_s, n=10)[-1]:.2f} s "
+        f"| {name} | {len(trials)} | {median(waits_s):.2f} s | {most_s:.2f} s "
         f"| {cut:.2f}% | {before:.2f}% | {after:.2f}% |"
     )
 

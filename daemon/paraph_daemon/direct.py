@@ -4,7 +4,7 @@ import select
 import time
 from collections.abc import Callable
 
-from paraph.messages.pad import Arm, FromPad, Signed
+from paraph.messages.pad import Arm, Armed, FromPad, Signed
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
 from paraph_daemon.attempt import Attempt, Contact
@@ -22,12 +22,13 @@ def take_signature(
     """None if nobody signs in time. An `OSError` means that the pad is gone."""
     messages: list[FromPad] = []
     arm = Arm(name, bytes(16), timeout_s)
-    device.invite()
     attempt = Attempt(arm, device.surface, Contact(), settings, messages.append, time.monotonic())
     while True:
         for message in messages:
             if isinstance(message, Signed):
                 return message.signature
+            if isinstance(message, Armed):
+                device.invite()
             on_message(message)
         messages.clear()
         select.select([device], [], [], max(attempt.due_s - time.monotonic(), 0))

@@ -7,7 +7,7 @@ from paraph.messages.pad import EndingHint
 QUICK_PAUSE_S = 0.25
 
 # Shares of the writer's usual ink time.
-BEGUN, UNFINISHED, NEARLY_ALL = 0.15, 0.75, 0.85
+BEGUN, UNFINISHED, NEARLY_ALL = 0.15, 0.75, 0.88
 
 PATIENCE = 1.6  # times the full pause
 LATE_PAUSE_MARGIN_S, LATE_PAUSE_FACTOR = 0.35, 1.5

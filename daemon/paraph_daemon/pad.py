@@ -4,7 +4,7 @@ import time
 from math import inf
 
 from paraph.messages.base import PadInfo
-from paraph.messages.pad import Arm, Unavailable
+from paraph.messages.pad import Arm, Armed, FromPad, Unavailable
 from paraph.settings.capture import CaptureSettings
 from paraph_daemon.attempt import Attempt, Contact
 from paraph_daemon.verifier import Verifier
@@ -32,10 +32,9 @@ class Pad:
                 verifier.send(Unavailable(arm.nonce, "pad-busy"))
                 return
             holder.send(Unavailable(attempt.nonce, "pad-busy"))
-        self.device.invite()
         self._holder = verifier
         self._attempt = Attempt(
-            arm, self.device.surface, self._contact, self._settings, verifier.send, now_s
+            arm, self.device.surface, self._contact, self._settings, self._send, now_s
         )
 
     def acknowledge(self, verifier: Verifier, nonce: bytes) -> None:
@@ -65,6 +64,12 @@ class Pad:
             self._holder.send(Unavailable(self._attempt.nonce, "pad-unplugged"))
         self._attempt = self._holder = None
         self.device.close()
+
+    def _send(self, message: FromPad) -> None:
+        if isinstance(message, Armed):
+            self.device.invite()
+        if self._holder:
+            self._holder.send(message)
 
     def _drop_attempt(self) -> None:
         self._attempt = self._holder = None

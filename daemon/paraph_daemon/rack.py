@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from paraph.messages.pad import MAX_PADS_PER_DAEMON
-from paraph.settings.capture import CaptureSettings
+from paraph.settings.capture import CaptureSettings, SerialPad
 from paraph_daemon.discovery import Found, find_pads
 from paraph_daemon.opening import describe_failure, open_pad
 from paraph_daemon.pad import Pad
@@ -20,7 +20,8 @@ from paraph_drivers.transports.device import Device
 log = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 0.1
-LAST_RETRY_S = 2.0
+LAST_RETRY_S = 30.0
+LAST_NAMED_PORT_RETRY_S = 2.0  # udev does not tell when a tablet is put on a serial line
 
 
 @dataclass
@@ -129,5 +130,7 @@ class Rack:
 
     def _retry_later(self, slot: _Slot, now_s: float) -> None:
         slot.retry_s = now_s + slot.delay_s
-        slot.delay_s = min(2 * slot.delay_s, LAST_RETRY_S)
+        is_named_port = isinstance(slot.found.options, SerialPad)
+        longest_s = LAST_NAMED_PORT_RETRY_S if is_named_port else LAST_RETRY_S
+        slot.delay_s = min(2 * slot.delay_s, longest_s)
         self.due_s = min(self.due_s, slot.retry_s)

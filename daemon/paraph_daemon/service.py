@@ -8,6 +8,7 @@ from pathlib import Path
 
 import zmq
 
+from paraph.errors import InputError
 from paraph.link import Change, open_links
 from paraph.messages.base import Role
 from paraph.messages.pad import Arm, Disarm, Pads, Received, ToPad, Unavailable
@@ -23,8 +24,8 @@ from paraph_daemon.verifier import Verifier
 
 log = logging.getLogger(__name__)
 
-# Waking costs far more than a sample does, so a moving pen is read once a screen frame.
-GATHER_S = 0.016
+# Waking costs far more than a sample does, so a moving pen is read 40 times a second.
+GATHER_S = 0.025
 LEAST_SUSPEND_S = 0.5
 
 
@@ -87,10 +88,9 @@ class CaptureDaemon:
     def _serve(self, pad: Pad, now_s: float) -> None:
         try:
             pad.read()
-        except OSError as error:
-            self._rack.reopen(pad, describe_failure(error), now_s)
-        else:
             pad.advance(now_s)
+        except (OSError, InputError) as error:  # it is gone, or sends what no pen can
+            self._rack.reopen(pad, describe_failure(error), now_s)
 
     def _obey(self, verifier: Verifier, item: ToPad | Change, now_s: float) -> None:
         pads = self._rack.pads

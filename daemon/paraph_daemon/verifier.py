@@ -5,7 +5,7 @@ from math import inf
 
 from paraph.link import Change, Link
 from paraph.messages.base import Refusal
-from paraph.messages.pad import FromPad, PadInk, ToPad
+from paraph.messages.pad import FromPad, PadInk, Signed, ToPad
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,8 @@ class Verifier:
         return self.link.connected and now_s - self._heard_s < SILENCE_S
 
     def send(self, message: FromPad) -> None:
-        self.link.send(message, droppable=isinstance(message, PadInk))
+        # Neither may wait for a frozen verifier: ink is free to drop, and `Signed` is resent.
+        self.link.send(message, droppable=isinstance(message, PadInk | Signed))
 
     def receive(self, now_s: float) -> list[ToPad | Change]:
         arrived = self.link.receive()

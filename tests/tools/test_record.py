@@ -62,7 +62,7 @@ def test_nothing_is_saved_if_nobody_signs_or_the_pad_goes(tmp_path, pad):
 
 @pytest.mark.parametrize(
     ("name", "complaint"),
-    [("old.json", "--yes"), ("no/such.json", "folder is missing"), ("mine.xyz", "xyz")],
+    [("old.json", "--yes"), ("no/such.json", "folder that exists"), ("mine.xyz", "xyz")],
 )
 def test_a_bad_target_is_refused_before_anyone_signs(tmp_path, name, complaint):
     (tmp_path / "old.json").write_text("kept")

@@ -30,14 +30,14 @@ class Device(ABC):
     def close(self) -> None: ...
 
     def invite(self) -> None:  # noqa: B027
-        """A signature is wanted."""
+        """A fresh signature is wanted."""
 
     def dismiss(self) -> None:  # noqa: B027
         """No signature is wanted any longer."""
 
 
-def drain(descriptor: int, size: int) -> list[bytes]:
-    """What waits on a non-blocking descriptor. A short read need not be the last."""
+def drain(descriptor: int, size: int, *, by_report: bool = False) -> list[bytes]:
+    """What waits on a non-blocking descriptor. Unless `by_report`, a short read is the last."""
     chunks = []
     for _ in range(MAX_READS):
         try:
@@ -47,4 +47,6 @@ def drain(descriptor: int, size: int) -> list[bytes]:
         if not chunk:
             raise OSError(errno.ENODEV, "the device hung up")
         chunks.append(chunk)
+        if len(chunk) < size and not by_report:
+            break
     return chunks

@@ -35,7 +35,7 @@ class HidDevice(Device):
         return self._descriptor
 
     def read_raw(self) -> list[bytes]:
-        return drain(self._descriptor, 64)
+        return drain(self._descriptor, 64, by_report=True)
 
     def decode(self, chunks: list[bytes], time_s: float) -> list[Sample]:
         samples = [sample for report in chunks for sample in self._decoder.feed(report, time_s)]

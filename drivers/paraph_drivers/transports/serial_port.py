@@ -42,7 +42,7 @@ class SerialDevice(Device):
         return self._port.fileno()
 
     def read_raw(self) -> list[bytes]:
-        return drain(self.fileno(), 4096)
+        return drain(self.fileno(), 1024)  # well below the terminal's own buffer
 
     def decode(self, chunks: list[bytes], time_s: float) -> list[Sample]:
         return self._decoder.feed(b"".join(chunks), time_s)

@@ -18,7 +18,7 @@ def capture() -> None:
 
 
 def app(arguments: list[str], prog_name: str) -> None:
-    # The argument parser would be 40% of the daemon's memory, and there is nothing to parse.
+    # The argument parser would be a tenth of the daemon's memory, and there is nothing to parse.
     if not arguments:
         capture()
         return

@@ -23,7 +23,7 @@ from paraph_daemon.direct import take_signature
 from paraph_daemon.discovery import Found, find_pads
 from paraph_daemon.opening import describe_failure, is_busy, open_pad
 from paraph_drivers.transports.device import Device
-from paraph_tools.cli.common import JsonOption, PadOption, YesOption, confirm, new_app, print_json
+from paraph_tools.cli.common import JsonOption, PadOption, YesOption, check_output, new_app, report
 from paraph_tools.cli.main import EXIT_REFUSED
 from paraph_tools.recordings import evemu, reports
 
@@ -59,22 +59,18 @@ def record(
     else:
         _say(f"Nobody signed within {timeout_s:g} s; nothing was saved.")
         raise typer.Exit(EXIT_REFUSED)
-    if as_json:
-        print_json({"file": str(file), "raw": raw})
-    else:
-        print(f"Saved {file}")
+    report({"file": str(file), "raw": raw}, f"Saved {file}", as_json=as_json)
 
 
 def _check_target(file: Path, *, raw: bool, yes: bool) -> None:
     """Before anyone signs in vain."""
     if not raw:
         format_for(file)
-    if not file.parent.is_dir() or not os.access(file.parent, os.W_OK):
-        raise InputError(f"cannot write {file}: its folder is missing or read-only")
-    if file.exists():
-        if not file.is_file():
-            raise InputError(f"{file} is not a regular file")
-        confirm(f"Replace {file}?", yes=yes)
+    if file.exists() and not file.is_file():
+        raise InputError(f"{file} is not a regular file")
+    check_output(file, yes=yes)
+    if not os.access(file.parent, os.W_OK):
+        raise InputError(f"cannot write {file}: its folder is read-only")
 
 
 def _choose(settings: CaptureSettings, name: str | None) -> Found:
@@ -111,7 +107,7 @@ def _record_signature(
         return _ask_verifier(name, timeout_s, local)
     try:
         with closing(device):
-            return take_signature(device, name, settings, timeout_s, _report)
+            return take_signature(device, name, settings, timeout_s, _tell)
     except OSError:
         raise Fault(f"pad {name} was unplugged; nothing was saved") from None
 
@@ -133,7 +129,7 @@ def _record_raw(found: Found, settings: CaptureSettings, timeout_s: float) -> by
     reads: list[reports.Read] = []
     with closing(_open(found)) as device, suppress(KeyboardInterrupt, OSError):
         take_signature(
-            device, found.name, settings, timeout_s, _report, lambda *read: reads.append(read)
+            device, found.name, settings, timeout_s, _tell, lambda *read: reads.append(read)
         )
     if not reads:
         raise Fault(f"pad {found.name} sent nothing; nothing was saved")
@@ -146,7 +142,7 @@ def _record_raw(found: Found, settings: CaptureSettings, timeout_s: float) -> by
     return evemu.write(device.description, events).encode()
 
 
-def _report(message: FromPad) -> None:
+def _tell(message: FromPad) -> None:
     if isinstance(message, Armed):
         _say("Sign on the pad.")
     elif isinstance(message, Spoiled):
