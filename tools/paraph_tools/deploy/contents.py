@@ -1,6 +1,7 @@
 """Which files make up this copy of Paraph and the libraries that it needs."""
 
 from collections.abc import Iterator
+from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -25,6 +26,7 @@ Files = dict[Path, Path]
 Libraries = dict[str, metadata.Distribution]
 
 
+@cache
 def installed_extras() -> list[str]:
     extras = []
     for extra in RUNTIME_EXTRAS:
@@ -36,6 +38,7 @@ def installed_extras() -> list[str]:
     return extras
 
 
+@cache
 def libraries() -> Libraries:
     """All that Paraph and its installed extras need, and nothing else in the environment."""
     found: Libraries = {}

@@ -83,6 +83,8 @@ def undo(target: Target) -> None:
 
 
 def _check_target(target: Target) -> None:
+    if target.root.exists() and not target.root.is_dir():
+        raise InputError(f"{target.root} is not a folder; mount an image before filling it")
     if not target.is_live:
         return
     if os.environ.get("PARAPH_HOME"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from paraph.errors import Fault
 from paraph_tools.deploy import layout
 from paraph_tools.deploy.layout import Service
-from paraph_tools.deploy.programs import call
+from paraph_tools.deploy.programs import call, unit_state
 
 SUBSYSTEMS = ("input", "hidraw", "tty", "gpio")
 WARM_UP = """
@@ -20,12 +20,10 @@ Matcher().warm_up()
 def compile_matcher(release: Path) -> None:
     """Fill the verifier's cache, so that the doors are not out of service while it compiles."""
     call(
+        *("systemd-run", "--quiet", "--pipe", "--collect", f"--uid={Service.VERIFIER}"),
+        *("--nice=10", f"--setenv=NUMBA_CACHE_DIR={layout.CACHE}"),
         *(release / "bin/python", "-I", "-c", WARM_UP),
-        user=Service.VERIFIER,
-        group=Service.VERIFIER,
-        extra_groups=[],
-        cwd="/",
-        env={"NUMBA_CACHE_DIR": str(layout.CACHE), "OPENBLAS_NUM_THREADS": "1"},
+        input="",
     )
 
 
@@ -49,12 +47,18 @@ def reload(*, rules_changed: bool) -> None:
 def restart(services: tuple[Service, ...]) -> None:
     """Returns once each has said that it is ready."""
     call("systemd-tmpfiles", "--create", layout.TMPFILES)
-    for service in services:
-        try:
-            call("systemctl", "restart", service.unit)
-        except Fault:
-            said = call("journalctl", "--quiet", "--output=cat", "--lines=3", "-t", service).strip()
-            raise Fault(f"{service} did not start. Its journal ends:\n{said}") from None
+    if not services:
+        return
+    try:
+        call("systemctl", "restart", *(service.unit for service in services))
+    except Fault as fault:
+        failed = [name for name in services if unit_state(name.unit)["ActiveState"] != "active"]
+        raise Fault("\n".join(map(_last_words, failed)) or str(fault)) from None
+
+
+def _last_words(service: Service) -> str:
+    said = call("journalctl", "--quiet", "--output=cat", "--lines=3", f"--identifier={service}")
+    return f"{service} did not start. Its journal ends:\n{said.strip()}"
 
 
 def _our_device_nodes() -> list[Path]:

@@ -18,3 +18,9 @@ def call(*command: str | Path, **options: Any) -> str:
 
 def systemd_is_running() -> bool:
     return Path("/run/systemd/system").is_dir()
+
+
+def unit_state(unit: str) -> dict[str, str]:
+    names = "ActiveState,SubState,UnitFileState,NRestarts,ExecMainStartTimestamp"
+    shown = call("systemctl", "show", "--timestamp=unix", f"--property={names}", unit)
+    return dict(line.split("=", 1) for line in shown.splitlines())

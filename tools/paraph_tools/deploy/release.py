@@ -33,18 +33,18 @@ main()
 
 def build_release(target: Target) -> Path:
     """Copy this Paraph, unless that has been done. Gives the path as the target will see it."""
-    python, libraries, files = system_python(), contents.libraries(), contents.own_files()
-    release = RELEASES / _name(python, libraries, files)
+    release = RELEASES / release_name()
     if target.path(release).is_dir():
         return release
-    for library in libraries.values():
+    files = contents.own_files()
+    for library in contents.libraries().values():
         files |= contents.library_files(library)
     draft = target.path(RELEASES / "draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
         previous = target.current_release()
         _copy(files, draft / SITE_PACKAGES, previous and target.path(previous / SITE_PACKAGES))
-        _make_environment(draft, release, python)
+        _make_environment(draft, release, system_python())
         _compile(draft, files)
         if target.is_live:
             os.sync()  # a power cut must not leave a named release with empty files
@@ -73,11 +73,12 @@ def _is_trusted(path: Path) -> bool:
     )
 
 
-def _name(python: Path, libraries: contents.Libraries, own_files: contents.Files) -> str:
-    digest = hashlib.sha256(bytes(python.resolve()))
-    for name, library in libraries.items():
+def release_name() -> str:
+    """The version, and a digest that tells apart two builds of it."""
+    digest = hashlib.sha256(bytes(system_python().resolve()))
+    for name, library in contents.libraries().items():
         digest.update(f"{name}=={library.version}\0".encode())
-    for place, source in own_files.items():
+    for place, source in contents.own_files().items():
         digest.update(bytes(place) + hashlib.sha256(source.read_bytes()).digest())
     return f"{metadata.version('paraph')}-{digest.hexdigest()[:10]}"
 

@@ -7,7 +7,7 @@ from paraph_tools.deploy.checks.finding import Finding, fault, ok, warning, wron
 from paraph_tools.deploy.installer import Setup
 from paraph_tools.deploy.layout import Target
 from paraph_tools.deploy.plan import Plan
-from paraph_tools.deploy.programs import call, systemd_is_running
+from paraph_tools.deploy.programs import systemd_is_running, unit_state
 from paraph_tools.deploy.release import PYTHON
 
 INSTALL_AGAIN = "run `sudo paraph install`"
@@ -44,13 +44,7 @@ def check_units(plan: Plan) -> Iterator[Finding]:
     settings = plan.places.settings
     changed_s = settings.stat().st_mtime if settings.exists() else 0
     for service in plan.services:
-        yield _judge_unit(service, _unit_state(service.unit), changed_s)
-
-
-def _unit_state(unit: str) -> dict[str, str]:
-    names = "ActiveState,SubState,UnitFileState,NRestarts,ExecMainStartTimestamp"
-    shown = call("systemctl", "show", "--timestamp=unix", f"--property={names}", unit)
-    return dict(line.split("=", 1) for line in shown.splitlines())
+        yield _judge_unit(service, unit_state(service.unit), changed_s)
 
 
 def _judge_unit(name: str, state: dict[str, str], settings_changed_s: float) -> Finding:

@@ -1,0 +1,42 @@
+"""The udev rules give the daemon the devices that it opens by default, and no others."""
+
+import pytest
+from evdev import ecodes as e
+
+from paraph.settings.capture import CaptureSettings
+from paraph_daemon.discovery import find_pads
+from tests.system import machine
+from tests.system.devices.uinput import PEN_AXES, Device, Keyboard, Pen, Touchscreen
+
+
+def device(keys, vendor, product=1):
+    events = {e.EV_KEY: keys, e.EV_ABS: PEN_AXES}
+    return lambda: Device("Rig Device", events, vendor=vendor, product=product)
+
+
+OURS, HIDDEN, LEFT = (True, True), (False, True), (False, False)
+DEVICES = {
+    "pen tablet": (Pen, OURS),
+    "pen with no tool bit": (device([e.BTN_TOUCH, e.BTN_LEFT], 0x5543), OURS),
+    "tablet's buttons": (device([e.BTN_0, e.BTN_1, e.BTN_STYLUS], 0x056A), HIDDEN),
+    "tablet's finger sensor": (device([e.BTN_TOUCH, e.BTN_TOOL_FINGER], 0x056A), HIDDEN),
+    "pen display": (lambda: Pen("Rig Display Pen", [e.INPUT_PROP_DIRECT]), LEFT),
+    "signing display": (device([e.BTN_TOUCH, e.BTN_TOOL_PEN], 0x056A, 0x00FB), LEFT),
+    "touchscreen": (Touchscreen, LEFT),
+    "resistive touchscreen": (device([e.BTN_TOUCH], 0x0EEF), LEFT),
+    "laptop's touchpad": (device([e.BTN_TOUCH, e.BTN_TOOL_FINGER], 0x06CB), LEFT),
+    "keyboard": (lambda: Keyboard("Rig Keyboard"), LEFT),
+}
+
+
+@pytest.mark.parametrize("kind", DEVICES)
+def test_who_gets_each_kind_of_device(kind):
+    plug, (is_ours, is_hidden) = DEVICES[kind]
+    with plug() as plugged:
+        properties = machine.udev_properties(plugged.node)
+        opened = [found.device.node for found in find_pads(CaptureSettings()) if not found.problem]
+        assert (plugged.node.group() == "paraph-capture") == is_ours
+        assert (str(plugged.node) in opened) == is_ours
+        assert plugged.node.stat().st_mode & 0o777 == 0o660
+        assert ("LIBINPUT_IGNORE_DEVICE" in properties) == is_hidden
+        assert ("ID_INPUT" in properties) != is_hidden

@@ -1,0 +1,168 @@
+"""A badge, a signature and a relay; and the other devices that only the settings can name."""
+
+import grp
+import os
+import shutil
+import signal
+import socket
+import time
+from contextlib import suppress
+from pathlib import Path
+from urllib.request import Request, urlopen
+
+import pytest
+
+from paraph_tools.simulated.pad import SimulatedPad
+from tests.system import machine
+from tests.system.devices.uhid import GpioBridge
+from tests.system.devices.uinput import Keyboard, Pen, Touchscreen, line
+from tests.system.machine import CAPTURE, TERMINAL, main_pid, until
+from tests.system.signing import ALICE, at_each_prompt, forgery, genuine
+
+PORT, LINE, BADGE = 7480, 3, "0012345678"
+LOCKED, OPEN = 0, 1 << LINE
+SETTINGS = f"""
+[[capture.pad]]
+match = "Rig Screen"
+
+[[capture.pad]]
+match = "Artist's Pen"
+ignore = true
+
+[[capture.serial]]
+port = "/dev/ttyS1"
+
+[[capture.serial]]
+port = "/run/serial-pad"
+
+[terminal]
+pad = "rig-tablet"
+port = {PORT}
+timeout_s = 120
+outcome_s = 0.5
+
+[terminal.badge]
+reader = 'Rig "Badge" Reader'
+
+[terminal.relay]
+line = {LINE}
+pulse_s = 5
+"""
+
+
+def get(path):
+    token = Path("/etc/paraph/terminal.token").read_text().strip()
+    request = Request(f"http://127.0.0.1:{PORT}{path}", None, {"Authorization": f"Bearer {token}"})
+    with suppress(OSError), urlopen(request, timeout=120) as answer:
+        return answer.read().decode()
+    return ""
+
+
+def is_signing():
+    return "paraph_terminal_signing 1" in get("/metrics")
+
+
+@pytest.fixture(scope="module")
+def reader():
+    with Keyboard('Rig "Badge" Reader') as reader:
+        yield reader
+
+
+@pytest.fixture(scope="module", autouse=True)
+def relay(reader):
+    Path("/etc/paraph/badges.csv").write_text(f"badge,id\n{BADGE},{ALICE}\n")
+    with GpioBridge() as relay:
+        assert relay.node("gpiochip*") == Path("/dev/gpiochip0")
+        machine.configure(SETTINGS)
+        yield relay
+        machine.run("systemctl", "stop", f"{TERMINAL}.socket", TERMINAL)
+
+
+@pytest.fixture
+def sign_in(alice, reader, pen, relay):
+    def sign_in(signature):
+        until(lambda: get("/health"))
+        del relay.levels[:-1]
+        reader.type_line(BADGE)
+        until(is_signing)
+        pen.write(signature)
+
+    return sign_in
+
+
+def test_a_badge_and_its_holders_signature_pulse_the_relay_once(sign_in, relay):
+    sign_in(genuine())
+    until(lambda: len(relay.levels) >= 3)
+    assert relay.levels == [LOCKED, OPEN, LOCKED]
+
+
+def test_another_hand_leaves_the_door_locked(sign_in, admin, relay):
+    sign_in(forgery())
+    until(lambda: admin.user(ALICE).failures == 1 and not is_signing())
+    assert relay.levels == [LOCKED]
+
+
+def test_the_door_locks_when_every_process_is_killed_in_mid_pulse(sign_in, relay):
+    pid = main_pid(TERMINAL)
+    group = Path("/sys/fs/cgroup/system.slice", f"{TERMINAL}.service")
+    sign_in(genuine())
+    while relay.levels[-1] != OPEN:
+        time.sleep(0.05)
+    # Frozen first, so that none can lock the door on seeing another die: only systemd is left.
+    processes = [int(process) for process in (group / "cgroup.procs").read_text().split()]
+    for blow in (signal.SIGSTOP, signal.SIGKILL):
+        assert relay.levels[-1] == OPEN
+        for process in sorted(processes, key=lambda process: process == pid):
+            os.kill(process, blow)
+    with socket.socket() as impostor, pytest.raises(OSError, match="in use"):
+        impostor.bind(("127.0.0.1", PORT))
+    until(lambda: relay.levels[-1] == LOCKED)
+    assert "--lock" in machine.unit_property(TERMINAL, "ExecStopPost")
+    assert main_pid(TERMINAL) in (0, pid) or not machine.is_active(TERMINAL)
+    machine.wait_for_restart(TERMINAL, pid)
+    assert relay.levels == [LOCKED, OPEN, LOCKED]
+
+
+def test_the_door_locks_and_the_terminal_returns_when_it_freezes_in_mid_pulse(sign_in, relay):
+    pid = main_pid(TERMINAL)
+    sign_in(genuine())
+    until(lambda: OPEN in relay.levels)
+    os.kill(pid, signal.SIGSTOP)
+    machine.wait_for_restart(TERMINAL, pid)
+    assert relay.levels == [LOCKED, OPEN, LOCKED]
+    assert "Watchdog timeout" in machine.journal(TERMINAL)
+
+
+def test_the_terminal_holds_the_client_role_and_its_own_devices_alone(reader):
+    status = Path(f"/proc/{main_pid(TERMINAL)}/status").read_text()
+    groups = next(row for row in status.splitlines() if row.startswith("Groups:")).split()[1:]
+    assert {grp.getgrgid(int(group)).gr_name for group in groups} == {TERMINAL, "paraph-client"}
+    assert reader.node.group() == Path("/dev/gpiochip0").group() == TERMINAL
+    assert "LIBINPUT_IGNORE_DEVICE" in machine.udev_properties(reader.node)
+    badges = Path("/etc/paraph/badges.csv")
+    assert (badges.group(), badges.stat().st_mode & 0o777) == (TERMINAL, 0o640)
+    assert max(map(machine.exposure, (TERMINAL, CAPTURE))) <= 2.0
+
+
+def test_a_touchscreen_that_the_settings_name_takes_signatures(admin):
+    with Touchscreen() as screen:
+        machine.wait_for_pad(screen.name)
+        draw = at_each_prompt(lambda: screen.play(line(80), 0.01))
+        assert len(admin.capture(pad=screen.name, on_event=draw).strokes()[0]) == 80
+
+
+def test_a_tablet_that_the_settings_ignore_stays_the_desktops():
+    with Pen("Artist's Pen") as tablet:
+        assert "LIBINPUT_IGNORE_DEVICE" not in machine.udev_properties(tablet.node)
+        assert tablet.node.group() == "input"
+
+
+def test_the_daemon_gets_the_serial_ports_that_the_settings_name(admin):
+    assert [Path(f"/dev/ttyS{number}").group() for number in (1, 2)] == [CAPTURE, "dialout"]
+    port, signature = Path("/run/serial-pad"), genuine()
+    with SimulatedPad(port) as pad:
+        shutil.chown(port, group=CAPTURE)  # udev does not see a pty
+        port.chmod(0o660)
+        machine.wait_for_pad(port.name)
+        taken = admin.capture(pad=port.name, on_event=at_each_prompt(lambda: pad.play(signature)))
+    assert len(taken.strokes()) == len(signature.strokes())
