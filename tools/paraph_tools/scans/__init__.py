@@ -1,0 +1,1 @@
+"""Simulated paper and pens, for training and testing the methods for scans."""

@@ -1,0 +1,135 @@
+"""Points along the centre line, each described by the directions of the strokes around it."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from paraph_verifier.matching.arrays import Floats, Indices
+from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.scans.cleaning import RADIUS_PX, Ink
+from paraph_verifier.matching.scans.skeleton import Skeleton
+
+Singles = NDArray[np.float32]
+
+SPACING_PX = 7
+MIN_POINTS, MAX_POINTS = 64, 400
+WEIGHT_BLUR_PX = 4.0
+
+
+class Grid(NamedTuple):
+    """A square of histograms of direction."""
+
+    cells: int
+    cell_px: float
+    directions: int
+    share: float  # of the likeness of two patches
+
+
+GRIDS = (Grid(5, 11, 12, share=0.8), Grid(3, 30, 8, share=0.2))
+
+
+class Patches(NamedTuple):
+    places: Singles  # [point, x and y], centred on the ink and scaled to `RADIUS_PX`
+    pixels: Singles  # the same points in the cleaned picture
+    descriptors: Singles  # [point, bin], of unit length
+    weight: Singles  # how heavy the stroke is, by rank within this signature
+
+
+def patches_of(ink: Ink, skeleton: Skeleton) -> Patches:
+    steps = _steps(skeleton.points, skeleton.starts)
+    lengths = steps[:, 3]
+    centre = np.average(steps[:, :2], axis=0, weights=lengths)
+    radius = np.sqrt(np.average(((steps[:, :2] - centre) ** 2).sum(axis=1), weights=lengths))
+    # The centre line's own radius, since the ink's depends on where the pen pressed.
+    scale = np.float32(RADIUS_PX / max(radius, RADIUS_PX / 2))
+    travelled = lengths.cumsum()
+    count = int(np.clip(travelled[-1] * scale / SPACING_PX, MIN_POINTS, MAX_POINTS))
+    pixels = steps[np.searchsorted(travelled, (np.arange(count) + 0.5) * travelled[-1] / count), :2]
+    descriptors = np.hstack([_describe(steps, pixels, grid, scale) for grid in GRIDS])
+    return Patches((pixels - centre) * scale, pixels, descriptors, _weight(ink, steps, pixels))
+
+
+def _describe(steps: Singles, pixels: Singles, grid: Grid, scale: np.float32) -> Singles:
+    unit_px = grid.cell_px / 2 / scale
+    margin = grid.cells + 3
+    origin = steps[:, :2].min(axis=0) - margin * unit_px
+    places = (steps[:, :2] - origin) / unit_px
+    width, height = (places.max(axis=0) + margin + 2).astype(int)
+    histograms = np.zeros((height, width, grid.directions), np.float32)
+    _spread(places, steps, histograms)
+    blurred = np.asarray(cv2.GaussianBlur(histograms, (7, 7), 1), np.float32)
+    bins = _gather(blurred, (pixels - origin) / unit_px, grid.cells)
+    # To the power of 3/4, so that one long stroke does not drown the rest of its patch.
+    bins = np.sqrt(bins * np.sqrt(bins))
+    squares = np.einsum("ij,ij->i", bins, bins) + 1e-12
+    return np.asarray(bins * np.sqrt(grid.share / squares)[:, None])
+
+
+def _weight(ink: Ink, steps: Singles, pixels: Singles) -> Singles:
+    """Ink per length of line. Ranks keep where the pen pressed, and forget which pen it was."""
+    line = np.zeros_like(ink.cover)
+    columns, rows = np.rint(steps[:, :2]).astype(int).T
+    np.add.at(line, (rows, columns), steps[:, 3])
+    columns, rows = np.rint(pixels).astype(int).T
+    cover, length = (
+        cv2.GaussianBlur(picture, (0, 0), WEIGHT_BLUR_PX)[rows, columns]
+        for picture in (ink.cover, line)
+    )
+    ranks = (cover / (length + 1e-6)).argsort().argsort()
+    return np.asarray((ranks - ranks.mean()) / ranks.std(), np.float32)
+
+
+@kernel
+def _steps(points: Floats, starts: Indices) -> Singles:
+    """For each step of the centre line: x, y, its direction in half turns, and its length."""
+    steps = np.empty((len(points) - len(starts) + 1, 4), np.float32)
+    for branch in range(len(starts) - 1):
+        first, last = starts[branch], starts[branch + 1] - 1
+        for i in range(first, last):
+            before, after = max(first, i - 1), min(last, i + 2)
+            dx, dy = points[after, 0] - points[before, 0], points[after, 1] - points[before, 1]
+            step = steps[i - branch]
+            step[0] = (points[i, 0] + points[i + 1, 0]) / 2
+            step[1] = (points[i, 1] + points[i + 1, 1]) / 2
+            step[2] = np.arctan2(dy, dx) / np.pi % 1
+            step[3] = np.hypot(points[i + 1, 0] - points[i, 0], points[i + 1, 1] - points[i, 1])
+    return steps
+
+
+@kernel
+def _spread(places: Singles, steps: Singles, histograms: Singles) -> None:
+    """Share each step's length among the nearest bins in x, y and direction."""
+    directions = histograms.shape[2]
+    for i in range(len(steps)):
+        x, y, turn = places[i, 0], places[i, 1], steps[i, 2] * directions
+        for row in range(int(y), int(y) + 2):
+            for column in range(int(x), int(x) + 2):
+                share = steps[i, 3] * (1 - abs(row - y)) * (1 - abs(column - x))
+                for direction in range(int(turn), int(turn) + 2):
+                    histograms[row, column, direction % directions] += share * (
+                        1 - abs(direction - turn)
+                    )
+
+
+@kernel
+def _gather(histograms: Singles, places: Singles, cells: int) -> Singles:
+    """The histograms around each place, two units apart and interpolated."""
+    directions = histograms.shape[2]
+    bins = np.zeros((len(places), cells * cells * directions), np.float32)
+    for i in range(len(places)):
+        x, y = places[i, 0], places[i, 1]
+        for row in range(int(y), int(y) + 2):
+            for column in range(int(x), int(x) + 2):
+                share = np.float32((1 - abs(row - y)) * (1 - abs(column - x)))
+                for down in range(cells):
+                    for across in range(cells):
+                        cell = histograms[
+                            row + 2 * down - cells + 1, column + 2 * across - cells + 1
+                        ]
+                        start = (down * cells + across) * directions
+                        target = bins[i, start : start + directions]
+                        for direction in range(directions):
+                            target[direction] += share * cell[direction]
+    return bins
