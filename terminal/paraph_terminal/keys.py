@@ -14,6 +14,7 @@ from paraph.places import Places
 
 TOKEN_FILE = "terminal.token"
 MIN_TOKEN_LENGTH = 20
+_LAUNCHER_START = b"<!doctype html><title>Paraph launcher</title>"
 
 
 class Keys(NamedTuple):
@@ -58,8 +59,16 @@ def load_keys(places: Places) -> Keys:
 
 def write_launcher(path: Path, url: str) -> None:
     """A private file that leads to `url`. On a command line, every user could read the key."""
-    folder = path.parent.stat()
-    with private_file(path, replace=path.is_file() and not path.is_symlink()) as stream:
-        stream.write(f'<!doctype html><meta http-equiv="refresh" content="0;url={url}">\n'.encode())
-        with suppress(PermissionError):
-            os.fchown(stream.fileno(), folder.st_uid, folder.st_gid)
+    if path.suffix != ".html":
+        raise InputError(f"{path}: a browser needs the launcher's name to end in .html")
+    forward = f'<meta http-equiv="refresh" content="0;url={url}">\n'
+    try:
+        if path.is_file() and path.read_bytes().startswith(_LAUNCHER_START):
+            path.unlink()
+        folder = path.parent.stat()
+        with private_file(path) as stream:
+            stream.write(_LAUNCHER_START + forward.encode())
+            with suppress(PermissionError):
+                os.fchown(stream.fileno(), folder.st_uid, folder.st_gid)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None

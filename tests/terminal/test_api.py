@@ -1,5 +1,6 @@
 import json
 import re
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from paraph.receipts import BadReceipt, check_receipt
 from paraph_terminal import openapi
 from paraph_terminal.api import MAX_WAITERS
 from paraph_terminal.web.feed import MAX_STREAMS
+from paraph_terminal.web.server import MAX_CONNECTIONS
 from tests.commands import until
 from tests.peers import genuine, stranger
 from tests.terminal.rig import Door, bearer
@@ -149,6 +151,19 @@ def test_pages_are_limited_and_a_closed_one_frees_its_place(door):
             pages.enter_context(door.screens())
         assert door.http.get("/feed", headers=bearer(door.keys.page)).status_code == 429
     until(lambda: door.metric("pages") == 0)
+
+
+def test_a_crowd_of_silent_connections_is_dropped_and_the_page_is_not(door):
+    with door.screens() as screens, ExitStack() as crowd:
+        silent = [
+            crowd.enter_context(socket.create_connection(("127.0.0.1", door.port), timeout=60))
+            for _ in range(MAX_CONNECTIONS + 1)
+        ]
+        assert silent[0].recv(1) == b""
+        until(door.health)
+        door.ask("nobody", "crowded")
+        assert next(screens)["state"] == "signing"
+        cancel(door, "crowded")
 
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)

@@ -3,12 +3,13 @@ import socket
 import msgspec
 import pytest
 
+from paraph.errors import InputError
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.places import Places
 from paraph_terminal import transactions
 from paraph_terminal.attempt import Attempt
-from paraph_terminal.keys import load_keys
+from paraph_terminal.keys import load_keys, write_launcher
 from paraph_terminal.screens import Screen, screen_for
 from tests.commands import paraph
 
@@ -47,6 +48,17 @@ def test_the_token_and_the_launcher_are_private_and_the_page_never_gets_the_toke
     assert keys.page in launcher.read_text()
     assert keys.api not in launcher.read_text()
     assert {path.stat().st_mode & 0o777 for path in (launcher, token)} == {0o600}
+
+
+def test_the_launcher_replaces_an_earlier_one_and_no_other_file(tmp_path):
+    launcher = tmp_path / "kiosk.html"
+    for url in ("http://old", "http://new"):
+        write_launcher(launcher, url)
+    assert "http://new" in launcher.read_text()
+    launcher.write_text("<h1>Opening hours</h1>")
+    with pytest.raises(InputError, match="exists already"):
+        write_launcher(launcher, "http://new")
+    assert launcher.read_text() == "<h1>Opening hours</h1>"
 
 
 @pytest.mark.parametrize(

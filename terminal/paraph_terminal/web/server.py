@@ -24,6 +24,7 @@ from paraph_terminal.web.exchange import Problem
 from paraph_terminal.web.guard import guarded
 
 LOOPBACK = "127.0.0.1"
+MAX_CONNECTIONS = 256
 STATIC = Path(__file__).parent.parent / "static"
 
 _EXPECTED = (Problem, HTTPException, InputError, Fault, OSError)
@@ -80,6 +81,13 @@ class _Server(uvicorn.Server):
         """Signals are ours, so that open attempts and streams end before the server does."""
         yield
 
+    async def on_tick(self, counter: int) -> bool:
+        # Silent connections need no key, and must not use up the files that the door needs.
+        if len(self.server_state.connections) > MAX_CONNECTIONS:
+            for connection in list(self.server_state.connections):
+                connection.shutdown()  # one with a request in progress is left to finish it
+        return await super().on_tick(counter)
+
 
 @asynccontextmanager
 async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
@@ -89,6 +97,7 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
         guarded(app),
         interface="asgi3",
         ws="none",
+        backlog=MAX_CONNECTIONS,
         lifespan="off",
         log_config=None,
         log_level="warning",

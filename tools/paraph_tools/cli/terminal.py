@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from paraph.errors import InputError, missing_extra
+from paraph.errors import missing_extra
 from paraph.places import Places
 from paraph.settings import load_settings
 from paraph.settings.terminal import TerminalSettings
@@ -62,10 +62,7 @@ def _hand_out_keys(
     if monitor_key:
         print(keys.monitor)
     if launcher:
-        try:
-            write_launcher(launcher, f"http://127.0.0.1:{settings.port}/#{keys.page}")
-        except OSError as error:
-            raise InputError(f"cannot write {launcher}: {error.strerror}") from None
+        write_launcher(launcher, f"http://127.0.0.1:{settings.port}/#{keys.page}")
         typer.echo(f"Open {launcher.absolute()} in the kiosk's browser.", err=True)
 
 

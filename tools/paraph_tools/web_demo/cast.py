@@ -8,7 +8,7 @@ from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.outcome import Outcome
 from paraph_tools.synthetic import Writer
 
-CAST = {"Ada": Writer(3), "Grace": Writer(4)}
+CAST = {"Ada": Writer(7), "Grace": Writer(4)}
 MOST_SCANS = 12
 
 
