@@ -21,12 +21,13 @@ def private_file(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
         with os.fdopen(descriptor, "wb") as stream:
             yield stream
             stream.flush()
+            # Root may rewrite a service's file, which the service must still be able to read.
+            with suppress(FileNotFoundError, PermissionError):
+                former = path.lstat()
+                os.fchown(descriptor, former.st_uid, former.st_gid)
             os.fsync(descriptor)
         if not replace and path.exists():
             raise FileExistsError(errno.EEXIST, "it exists already", str(path))
-        # Root may rewrite a service's file, which the service must still be able to read.
-        with suppress(FileNotFoundError, PermissionError):
-            os.chown(draft, path.stat().st_uid, path.stat().st_gid)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

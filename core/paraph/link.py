@@ -80,7 +80,7 @@ class Link(Generic[Incoming]):
 
     def send(self, message: Message, *, droppable: bool = False) -> bool:
         """Whether the message was handed over. Unless it is droppable, allow it a moment."""
-        if not self.connected or not self._socket.poll(0 if droppable else 200, zmq.POLLOUT):
+        if not self.connected or not (droppable or self._socket.poll(200, zmq.POLLOUT)):
             return False
         try:
             self._socket.send(encode(message), zmq.NOBLOCK)

@@ -42,6 +42,7 @@ class PadInfo(msgspec.Struct, frozen=True):
     name: PadName
     description: Note = ""
     aspect: Annotated[float, Meta(gt=0, le=10)] = 0.5  # height over width
+    width_mm: Annotated[float, Meta(gt=0)] | None = None
 
 
 def encode(message: Message) -> bytes:

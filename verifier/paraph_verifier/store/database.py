@@ -124,7 +124,7 @@ class Database:
                 yield fresh
             owner = self.path.parent.stat()
             with suppress(PermissionError):
-                os.chown(draft, owner.st_uid, owner.st_gid)
+                os.chown(draft, owner.st_uid, owner.st_gid, follow_symlinks=False)
             with suppress(Fault):  # it may well be too damaged to open
                 self.scrub()
             self.close()
