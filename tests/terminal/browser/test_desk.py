@@ -85,7 +85,7 @@ def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk,
     assert len(admin.reviews()) == 1
     press(desk, "Scans")
     pictures = desk.locator("#review img")
-    expect(pictures).to_have_count(6)
+    expect(pictures).to_have_count(1 + len(admin.review(admin.reviews()[0].review).references))
     until(lambda: pictures.evaluate_all("all => all.every((each) => each.naturalWidth > 0)"))
     press(desk, "Forged")
     expect(desk.locator("#scans")).to_contain_text("No scan is waiting")
