@@ -1,55 +1,64 @@
-"""One DTW over channels that describe how the pen moves."""
+"""DTW over a learned description of how the pen moves, and a classifier over what it shows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from paraph.scan import Specimen
+from paraph.settings.verifier import Strictness
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method
-from paraph_verifier.matching.statistics import ReferenceStatistics
+from paraph_verifier.matching.method import Comparison, Method, Thresholds
+from paraph_verifier.matching.motion.channels import frames_of, pressure_of, track_of
+from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS, evidence_of
+from paraph_verifier.matching.motion.measures import Features, features_of, measures_between
+from paraph_verifier.matching.motion.network import Weights, embed, weights_of
+from paraph_verifier.matching.statistics import NEAREST, ReferenceStatistics
 from paraph_verifier.matching.trajectory import trajectory_of
 
-STEP_PENALTY = 1.5
-POSITION_WEIGHT = 0.5
-# A windowed sinc that passes up to 15 Hz.
-LOW_PASS = np.sinc(0.3 * np.arange(-6, 7)) * np.hamming(13)
-LOW_PASS /= LOW_PASS.sum()
+STEP_PENALTY = 0.15
+
+THRESHOLDS: Mapping[Strictness, Thresholds] = {
+    "convenient": Thresholds.at(-2.5),
+    "balanced": Thresholds.at(-1.2),
+    "strict": Thresholds.at(1.0),
+}
 
 
-def smoothed(values: Floats) -> Floats:
-    return np.convolve(np.pad(values, len(LOW_PASS) // 2, mode="edge"), LOW_PASS, mode="valid")
+class References(NamedTuple):
+    features: Sequence[Features]
+    bank: dtw.Bank
+    pace: Floats
 
 
-class Motion(Method[Floats, dtw.Bank]):
+class Motion(Method[Features, References]):
     family = "motion"
+    revision = 2
+    classifier = BOUNDED_HEADS
+    training_counts = (1, 2, 3, 5, 8, 12)
+    thresholds = THRESHOLDS
 
-    def features(self, specimen: Specimen) -> Floats:
-        path = trajectory_of(specimen)
-        size = np.hypot(path.x.std(), path.y.std()) + 1e-12
-        x, y = smoothed(path.x / size), smoothed(path.y / size)
-        vx, vy = np.gradient(x), np.gradient(y)
-        speed = np.hypot(vx, vy) + 1e-4
-        turn = np.gradient(np.unwrap(np.arctan2(vy, vx)))
-        along, across = np.gradient(speed), speed * turn
-        pressure = smoothed(path.down * 1.0 if path.pressure is None else path.pressure)
-        motion = [vx, vy, speed, vx / speed, vy / speed, np.log(speed / (abs(turn) + 1e-3))]
-        motion += [np.gradient(vx), np.gradient(vy), along, across, np.hypot(along, across), turn]
-        channels = np.array([*motion, pressure, x, y])
-        channels -= channels.mean(axis=1, keepdims=True)
-        channels /= channels.std(axis=1, keepdims=True) + 1e-9
-        channels = np.tanh(channels)
-        channels[-2:] *= POSITION_WEIGHT
-        return channels.astype(np.float32)
+    @cached_property
+    def weights(self) -> Weights:
+        return weights_of(self.learned)
 
-    def gather(self, references: Sequence[Floats]) -> dtw.Bank:
-        return dtw.Bank(references)
+    def features(self, specimen: Specimen) -> Features:
+        trajectory = trajectory_of(specimen)
+        frames = frames_of(track_of(trajectory))
+        return features_of(frames, embed(frames, self.weights), pressure_of(trajectory))
 
-    def compare(self, gathered: dtw.Bank, probe: Floats) -> Comparison:
-        totals = dtw.distances(probe, gathered, STEP_PENALTY)
-        return Comparison((totals / (gathered.lengths + probe.shape[1]))[:, None])
+    def gather(self, references: Sequence[Features]) -> References:
+        bank = dtw.Bank([each.aligned for each in references])
+        return References(references, bank, np.mean([each.pace for each in references], axis=0))
+
+    def compare(self, gathered: References, probe: Features) -> Comparison:
+        totals, paths = dtw.align(probe.aligned, gathered.bank, STEP_PENALTY)
+        alignments = zip(gathered.features, totals.tolist(), paths, strict=True)
+        measures = [measures_between(probe, *alignment) for alignment in alignments]
+        return Comparison(np.array(measures), probe.pace - gathered.pace)
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
-        distances = comparison.measures[:, 0]
-        return np.array([distances.min(), distances.mean()]) / np.sqrt(statistics.spread[0])
+        closeness = statistics.averages[NEAREST]
+        return evidence_of(comparison.measures, statistics.spread, closeness, comparison.extra)

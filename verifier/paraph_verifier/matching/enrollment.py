@@ -1,0 +1,103 @@
+"""Which references make a profile that protects its owner."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from paraph.errors import InputError
+from paraph.scan import Specimen
+from paraph.signature import Signature
+from paraph_verifier.matching.matcher import Matcher, ReferenceSet
+from paraph_verifier.matching.replay import fingerprint, is_replay
+from paraph_verifier.matching.trajectory import ink_of
+
+LEAST_TURNS = 1.6  # a line has none, a circle or a cross about one, a short name three or more
+STEPS_ACROSS = 24  # bends smaller than this share of the signature are tremor, not shape
+MOST_STEPS = 20_000
+
+# A reference that scores below this against the core of the set is not the same signature.
+ODD_SCORE = -5.0
+# How many times a typical writer's spread the core may show. Other methods' distances are too
+# loose for a limit: a writer's own signatures can lie as far apart as two strangers'.
+MOST_SPREAD = {"motion": 1.5}
+
+
+class Flaw(NamedTuple):
+    reason: str
+    message: str
+    index: int | None  # the specimen to ask for again; None refuses the whole set
+
+
+def find_flaw(
+    matcher: Matcher, specimens: Sequence[Specimen], *, complete: bool, kept: int = 0
+) -> Flaw | None:
+    """The first thing wrong with specimens of one kind, of which the first `kept` are enrolled.
+
+    Until the set is `complete`, each is judged alone, since nothing shows yet which one is odd.
+    """
+    kind = type(specimens[0])
+    pipeline = matcher.pipeline({kind}, kind)
+    features, known = [], []
+    for index, specimen in enumerate(specimens):
+        try:
+            features.append(pipeline.features(specimen))
+        except InputError as error:
+            if index < kept:
+                raise
+            return Flaw("unusable", str(error), index)
+        known.append(fingerprint(specimen))
+        if index >= kept and (flaw := _flaw_alone(specimen, known)):
+            return flaw
+    return _flaw_among(pipeline.prepare(features), kept) if complete else None
+
+
+def _flaw_alone(specimen: Specimen, fingerprints: Sequence[bytes]) -> Flaw | None:
+    *earlier, own = fingerprints
+    if isinstance(specimen, Signature) and turns_of(specimen) < LEAST_TURNS:
+        message = "this is so simple that anyone could copy it; sign with more letters"
+        return Flaw("too-simple", message, len(earlier))
+    if is_replay(own, earlier):
+        return Flaw("duplicate", "this is a copy of another reference; sign afresh", len(earlier))
+    return None
+
+
+def turns_of(signature: Signature) -> float:
+    """How far the pen's heading swings in all, in full turns, the moves between strokes too."""
+    ink = ink_of(signature)
+    points = ink.x + 1j * ink.y
+    travelled = np.append(0, np.abs(np.diff(points)).cumsum())
+    steps = STEPS_ACROSS * travelled[-1] / math.hypot(np.ptp(ink.x), np.ptp(ink.y))
+    marks = np.linspace(0, travelled[-1], min(int(steps), MOST_STEPS))
+    moves = np.diff(np.interp(marks, travelled, points))
+    return float(np.abs(np.angle(moves[1:] * moves[:-1].conj())).sum() / math.tau)
+
+
+def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
+    """A majority has to agree, and the rest to resemble it, so two odd ones cannot hide."""
+    pipeline, features = references.pipeline, references.features
+    core = _core(references, kept)
+    agreed = pipeline.prepare([features[index] for index in core])
+    most = MOST_SPREAD.get(pipeline.method.family, math.inf) * pipeline.model.typical[0]
+    if not kept and agreed.statistics.spread[0] > most:
+        message = (
+            "the signatures differ so much from each other that a forger would pass; "
+            "choose one way of signing, and enroll again"
+        )
+        return Flaw("inconsistent", message, None)
+    rest = [index for index in range(len(features)) if index not in core]
+    scores = {index: pipeline.decide(agreed, features[index]).score for index in rest}
+    if scores and min(scores.values()) < ODD_SCORE:
+        worst = min(scores, key=scores.__getitem__)
+        return Flaw("odd", "this one is unlike the others; sign as you usually do", worst)
+    return None
+
+
+def _core(references: ReferenceSet, kept: int) -> list[int]:
+    """Those already enrolled, or else the closest-knit majority."""
+    if kept:
+        return list(range(kept))
+    distances = references.statistics.pairs[:, :, 0]
+    circles = distances.argsort(axis=1)[:, : len(distances) // 2 + 1]
+    return sorted(min(circles.tolist(), key=lambda core: distances[np.ix_(core, core)].sum()))

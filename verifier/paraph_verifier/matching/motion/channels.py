@@ -1,0 +1,120 @@
+"""What the pen does at each moment, free of the pad's origin, resolution and pressure sensor."""
+
+import math
+
+import numpy as np
+
+from paraph_verifier.matching.arrays import Flags, Floats
+from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.trajectory import Trajectory
+
+# The rows of a track.
+X, Y, DOWN = range(3)
+
+# The channels. `ALONG` and `ACROSS` are the acceleration along and across the heading.
+VX, VY, SPEED, COS, SIN, AX, AY, ALONG, ACROSS, TURN, LOG_SPEED, PLACE_X, PLACE_Y, INK = range(14)
+CHANNELS = 14
+STANDARDISED = (VX, VY, SPEED, AX, AY, ALONG, ACROSS, PLACE_X, PLACE_Y)
+
+SMOOTHING_POINTS = 1.5  # a Gaussian's deviation; at 100 Hz it passes about 9 Hz
+PRESSURE_SMOOTHING_POINTS = 2.0
+CRAWL = 0.1  # of the mean speed; a slower pen has no heading worth the name
+LIMIT = 4.0  # deviations, so that one wild sample cannot decide
+
+
+def track_of(trajectory: Trajectory) -> Floats:
+    """Rows `X`, `Y` and `DOWN` at 100 Hz, centred and of unit size."""
+    return _centred(np.array([trajectory.x, trajectory.y, trajectory.down]))
+
+
+@kernel
+def _centred(track: Floats) -> Floats:
+    size = math.hypot(track[X].std(), track[Y].std()) + 1e-30
+    for row in (X, Y):
+        middle = track[row].mean()
+        for i in range(track.shape[1]):
+            track[row, i] = (track[row, i] - middle) / size
+    return track
+
+
+@kernel
+def smoothed(values: Floats, deviation: float) -> Floats:
+    count, reach = len(values), int(3 * deviation + 0.5)
+    result, total = np.zeros(count), 0.0
+    for offset in range(-reach, reach + 1):
+        weight = math.exp(-0.5 * (offset / deviation) ** 2)
+        total += weight
+        for i in range(count):
+            result[i] += weight * values[min(max(i + offset, 0), count - 1)]
+    for i in range(count):
+        result[i] /= total
+    return result
+
+
+@kernel
+def slope(values: Floats) -> Floats:
+    result = np.empty(len(values))
+    for i in range(1, len(values) - 1):
+        result[i] = (values[i + 1] - values[i - 1]) / 2
+    result[0], result[-1] = values[1] - values[0], values[-1] - values[-2]
+    return result
+
+
+@kernel
+def frames_of(track: Floats) -> Floats:
+    """Two points make a frame: the channels of the first, then those of the second."""
+    channels = _channels(track)
+    frames = np.empty((2 * CHANNELS, track.shape[1] // 2), np.float32)
+    for channel in range(CHANNELS):
+        values = channels[channel]
+        middle, scale = 0.0, 1.0
+        if channel in STANDARDISED:
+            middle, scale = values.mean(), 1 / (values.std() + 1e-3)
+        for i in range(2 * frames.shape[1]):
+            value = (values[i] - middle) * scale
+            frames[i % 2 * CHANNELS + channel, i // 2] = min(max(value, -LIMIT), LIMIT)
+    return frames
+
+
+@kernel
+def _channels(track: Floats) -> Floats:
+    count = track.shape[1]
+    x, y = smoothed(track[X], SMOOTHING_POINTS), smoothed(track[Y], SMOOTHING_POINTS)
+    vx, vy, speed, inked = slope(x), slope(y), np.empty(count), 1e-9
+    for i in range(count):
+        speed[i] = math.sqrt(vx[i] ** 2 + vy[i] ** 2)
+        inked += speed[i] * track[DOWN, i]
+    unit = track[DOWN].sum() / inked
+    for i in range(count):
+        vx[i], vy[i], speed[i] = vx[i] * unit, vy[i] * unit, speed[i] * unit
+    ax, ay, along = slope(vx), slope(vy), slope(speed)
+    out = np.empty((CHANNELS, count))
+    for i in range(count):
+        pace = speed[i] + CRAWL
+        across = (vx[i] * ay[i] - vy[i] * ax[i]) / pace
+        out[VX, i], out[VY, i], out[SPEED, i] = vx[i], vy[i], speed[i]
+        out[AX, i], out[AY, i], out[ALONG, i], out[ACROSS, i] = ax[i], ay[i], along[i], across
+        out[PLACE_X, i], out[PLACE_Y, i] = x[i], y[i]
+        # The factors give these about the spread of the standardised channels.
+        out[COS, i], out[SIN, i] = 1.4 * vx[i] / pace, 1.4 * vy[i] / pace
+        out[TURN, i] = 0.8 * math.asinh(8 * across / pace)
+        out[LOG_SPEED, i] = 1.5 * math.log(pace)
+        out[INK, i] = 2 * track[DOWN, i] - 1.5
+    return out
+
+
+def pressure_of(trajectory: Trajectory) -> Floats | None:
+    """The rise and fall of pressure at each frame. Its level and range say more of the pad."""
+    if trajectory.pressure is None:
+        return None
+    course, deviation = _standardised_on_paper(trajectory.pressure, trajectory.down)
+    return course if deviation > 1e-6 else None
+
+
+@kernel
+def _standardised_on_paper(pressure: Floats, down: Flags) -> tuple[Floats, float]:
+    middle, deviation = pressure[down].mean(), pressure[down].std()
+    course = np.empty(len(down))
+    for i in range(len(down)):
+        course[i] = min(max((pressure[i] - middle) / (deviation + 1e-9), -LIMIT), LIMIT) * down[i]
+    return smoothed(course, PRESSURE_SMOOTHING_POINTS)[1::2].copy(), deviation

@@ -1,0 +1,39 @@
+"""Following a writer: signatures drift, so confident accepts become references for a while."""
+
+from collections.abc import Sequence
+
+from paraph.signature import Signature
+from paraph_verifier.matching.matcher import Decision, Matcher
+
+MOST_REFRESHED = 5
+LEAST_REFRESHED = 2
+MOST_REFERENCES = 12  # what the score is calibrated for
+
+# Both are log-likelihood ratios, whatever the strictness.
+CONFIDENT_SCORE = 2.0
+ANCHORED_SCORE = -1.0
+
+
+def refresh(
+    matcher: Matcher,
+    anchors: Sequence[Signature],
+    refreshed: Sequence[Signature],
+    probe: Signature,
+    decision: Decision,
+) -> tuple[Signature, ...] | None:
+    """The refreshed references after an accepted `probe`, oldest first; None for no change.
+
+    The enrolled `anchors` stay for good, and each newcomer has to resemble them as well. So a
+    profile cannot be walked, in small steps, to another person's signature.
+    """
+    if decision.score < CONFIDENT_SCORE:
+        return None
+    # Without pressure it would make withheld pressure look normal for this writer.
+    if probe.pressure is None and any(anchor.pressure is not None for anchor in anchors):
+        return None
+    if refreshed:
+        anchored = matcher.decide(matcher.prepare(anchors, Signature), probe)
+        if anchored.score < ANCHORED_SCORE:
+            return None
+    room = min(MOST_REFRESHED, max(LEAST_REFRESHED, MOST_REFERENCES - len(anchors)))
+    return (*refreshed, probe)[-room:]
