@@ -19,7 +19,10 @@ from paraph_verifier.matching.statistics import between_others, reference_statis
 
 # Families that need more than `train_classifier`, as "module:function". Each function takes what
 # `train` takes, and usually ends in `train_classifier(load_method(name, learned), ...)`.
-TRAINERS: dict[str, str] = {"elastic": "paraph_tools.scans.training:train_elastic"}
+TRAINERS: dict[str, str] = {
+    "motion": "paraph_tools.motion.training:train",
+    "elastic": "paraph_tools.scans.training:train_elastic",
+}
 
 TRAINING_STRANGERS = 5
 LEAST_TRIALS = 5

@@ -131,7 +131,7 @@ def _paths(rows: Floats, spans: Indices) -> Iterable[Indices]:
     bank = dtw.Bank([rows[start:stop, :ALIGNED].T for start, stop in spans])
     for reference, origin in zip(bank.sequences, spans[:REFERENCES, 0], strict=False):
         for path, start in zip(dtw.align(reference, bank, STEP_PENALTY)[1], spans, strict=True):
-            yield path + (origin, start[0])
+            yield path + np.array([origin, start[0]])
 
 
 @kernel
