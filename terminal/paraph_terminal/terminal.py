@@ -11,6 +11,7 @@ import msgspec
 
 from paraph.client import Client, OnEvent
 from paraph.errors import Fault, InputError
+from paraph.messages.base import PadInfo
 from paraph.messages.client import Event, Ink, Result, Status
 from paraph.outcome import Outcome
 from paraph.settings.terminal import TerminalSettings
@@ -35,7 +36,8 @@ class Terminal:
         self.attempt: Attempt | None = None
         self.is_signing = False
         self.metrics = Metrics()
-        self.feed = Feed(self._idle_screen(), {"texts": settings.texts, "badge": self._has_badge})
+        greeting = {"texts": settings.texts, "badge": settings.badge is not None}
+        self.feed = Feed(self._idle_screen(), greeting)
         self._outputs = outputs
         self._signer = Worker(Client(home))
         self._watcher = Worker(Client(home))
@@ -55,13 +57,8 @@ class Terminal:
         await asyncio.gather(self._signer.close(), self._watcher.close())
 
     @property
-    def _has_badge(self) -> bool:
-        return self.settings.badge is not None
-
-    @property
     def has_pad(self) -> bool:
-        pads = self.status.pads if self.status else ()
-        return any(self.settings.pad in (None, pad.name) for pad in pads)
+        return len(self._fitting_pads()) == 1
 
     def begin(self, attempt: Attempt) -> bool:
         """False while another attempt is open."""
@@ -100,21 +97,37 @@ class Terminal:
 
     async def watch_verifier(self) -> None:
         """Keep the idle screen and the health report true."""
-        trouble = None
+        logged = None
         while True:
             before = self._idle_screen()
-            try:
-                self.status, trouble = await self._watcher.ask(Client.status), None
-            except (Fault, InputError) as error:
-                if trouble != str(error):
-                    log.warning("%s", error)
-                self.status, trouble = None, str(error)
+            trouble = await self._refresh_status()
+            if trouble and trouble != logged:
+                log.warning("%s", trouble)
+            logged = trouble
             if self._idle_screen() != before and not (self.is_signing or self._back_to_idle):
                 self._rest()
             await asyncio.sleep(STATUS_INTERVAL_S)
 
+    async def _refresh_status(self) -> str | None:
+        """Returns what keeps people from signing, if anything does."""
+        try:
+            self.status = await self._watcher.ask(Client.status)
+        except (Fault, InputError) as error:
+            self.status = None
+            return str(error)
+        if self.has_pad:
+            return None
+        names = ", ".join(pad.name for pad in self.status.pads[:10]) or "none"
+        return f"no pad to sign on; plug it in, or set terminal.pad to one of those seen: {names}"
+
+    def _fitting_pads(self) -> list[PadInfo]:
+        pads = self.status.pads if self.status else ()
+        return [pad for pad in pads if self.settings.pad in (None, pad.name)]
+
     def _idle_screen(self) -> Screen:
-        return Screen("idle" if self.has_pad else "no_pad" if self.status else "offline")
+        if self.status is None:
+            return Screen("offline")
+        return Screen("idle" if self.has_pad else "error" if self._fitting_pads() else "no_pad")
 
     def _rest(self) -> None:
         self._show(self._idle_screen())

@@ -16,7 +16,7 @@ from paraph_terminal.api import MAX_WAITERS
 from paraph_terminal.web.feed import MAX_STREAMS
 from paraph_terminal.web.server import MAX_CONNECTIONS
 from tests.commands import until
-from tests.peers import genuine, stranger
+from tests.peers import genuine, quick_pad, stranger
 from tests.terminal.rig import Door, bearer
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -218,6 +218,13 @@ def test_the_monitor_key_reads_health_and_metrics(door, pad, user):
     assert 'paraph_terminal_up{part="pad"} 1.0' in metrics
     assert user not in metrics + door.sandbox.log("terminal")
     assert not any(key in door.sandbox.log("terminal") for key in door.keys)
+
+
+def test_a_second_pad_that_the_settings_do_not_tell_apart_is_unhealthy(door, verifier):
+    with quick_pad(verifier, "spare"):
+        until(lambda: not door.health()["parts"]["pad"])
+        assert "set terminal.pad to one of those seen: quick, spare" in verifier.log("terminal")
+    until(lambda: door.health()["ok"])
 
 
 def test_the_shipped_description_is_the_served_one_and_its_paths_exist(door):

@@ -11,7 +11,7 @@ from tests.commands import until
 from tests.peers import genuine
 from tests.terminal.rig import VERIFIER
 
-SETTINGS = f"{VERIFIER}\n[capture]\npause_s = 0.7\n"
+SETTINGS = VERIFIER.replace("= 600", "= 0.5") + "lock_after = 3\n[capture]\npause_s = 0.7\n"
 MARKUP = "<img src=x onerror=alert(1)>\"'/=Зоя"
 INKED = """canvas => canvas.width > 0 && canvas.getContext("2d")
     .getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"""
@@ -25,6 +25,11 @@ def brisk(number, writer=1):
 
 def enroll_brisk(admin, user):
     return admin.enroll(user, [brisk(number) for number in range(5)], consent="form").user
+
+
+def fail_until_locked(admin, user):
+    numbers = itertools.count(10)
+    until(lambda: admin.submit(user, brisk(next(numbers), writer=2)).reason == "needs-admin")
 
 
 def expect_state(page, state):

@@ -8,8 +8,15 @@ from paraph.formats import read_signature
 from paraph_tools.desk.corpus import Corpus
 from paraph_tools.web_demo.cast import enroll_cast, queue_a_scan
 from tests.commands import paraph, until
-from tests.peers import genuine, stranger
-from tests.terminal.browser.helpers import MARKUP, brisk, enroll_brisk, has_ink, running
+from tests.peers import genuine
+from tests.terminal.browser.helpers import (
+    MARKUP,
+    brisk,
+    enroll_brisk,
+    fail_until_locked,
+    has_ink,
+    running,
+)
 from tests.terminal.rig import bearer
 
 
@@ -59,14 +66,13 @@ def test_enrollment_needs_consent_and_comments_on_each_signature(desk, verifier)
 def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     admin = verifier.admin()
     user = enroll_brisk(admin, "<b>Zoë</b>/..")
-    for number in range(2):
-        admin.submit(user, stranger(number))
+    fail_until_locked(admin, user)
     press(desk, "Decisions")
-    expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}reject")
+    expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}locked")
     press(desk, "People")
     desk.get_by_label("Find an id").fill("ZOË")
     row = desk.locator("#people tbody tr")
-    expect(row).to_contain_text("Waits")
+    expect(row).to_contain_text("Locked")
     press(desk, "Unlock")
     expect(row).to_contain_text("Ready")
     press(desk, "Erase")

@@ -12,6 +12,7 @@ from tests.terminal.browser.helpers import (
     brisk,
     enroll_brisk,
     expect_state,
+    fail_until_locked,
     has_ink,
     start_a_stroke,
 )
@@ -103,9 +104,11 @@ def test_rejections_count_down_to_a_lockout(kiosk, door, user):
     assert kiosk.locator("body").inner_html() == rejection
     sign(kiosk, door, user, "bad-2", brisk(1, writer=2))
     expect_fitting(kiosk, "delayed")
-    expect(kiosk.locator("#count")).to_contain_text("Try again in 9:")
+    expect(kiosk.locator("#count")).to_contain_text("Try again in 0:0")
+    fail_until_locked(door.sandbox.admin(), user)
     assert door.ask(user, "bad-3", wait=60).json()["outcome"] == "locked"
-    expect_state(kiosk, "delayed")
+    expect_fitting(kiosk, "locked")
+    expect(kiosk.locator("#hint")).to_have_text("Ask a member of staff to unlock you.")
 
 
 def test_another_page_can_neither_call_the_terminal_nor_frame_it(browser, door, tmp_path):
