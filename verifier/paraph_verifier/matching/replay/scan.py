@@ -16,7 +16,7 @@ BLUR_CELLS = 0.6
 CANDIDATES = 2
 HOPELESS_CORRELATION = 0.5
 ALIGNING = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-3)
-TOLERANCE = 0.03  # how far a copy's correlation falls short of 1
+TOLERANCE = 0.025  # how far a copy's correlation falls short of 1
 
 
 def outline(scan: Scan) -> bytes:
