@@ -22,14 +22,15 @@ class Ballpoint(NamedTuple):
     pressure: float
     speed: float
     blotches: float
+    grip: complex = 0  # a tilted pen inks most in one direction
 
     @classmethod
     def drawn(cls, random: np.random.Generator) -> Self:
         """Anything from a felt tip, which hardly answers the hand, to a dry ballpoint."""
-        response = random.uniform(0.1, 1)
-        return cls(
-            random.uniform(3, 6), 0.3 * response, -0.15 * response, random.uniform(0.05, 0.15)
-        )
+        response = random.uniform(0.5, 1)
+        grip = 0.35 * response * np.exp(2j * np.pi * random.random())
+        blotches = random.uniform(0.03, 0.1)
+        return cls(random.uniform(3, 6), 0.25 * response, -0.1 * response, blotches, grip)
 
     def write(self, signature: Signature, random: np.random.Generator) -> Scan:
         x, y, pressure, speed = np.hstack(_dense_strokes(signature))
@@ -37,7 +38,10 @@ class Ballpoint(NamedTuple):
         blotches = np.interp(np.linspace(0, len(knots) - 1, len(x)), range(len(knots)), knots)
         causes = np.array([pressure, np.log(speed + 0.5), blotches])
         causes -= causes.mean(axis=1, keepdims=True)
-        flow = np.exp(np.array(self[1:]) @ (causes / (causes.std(axis=1, keepdims=True) + 1e-9)))
+        causes /= causes.std(axis=1, keepdims=True) + 1e-9
+        heading = np.exp(1j * np.angle(np.diff(x + 1j * y, prepend=0)))
+        effects = np.array([self.pressure, self.speed, self.blotches])
+        flow = np.exp(effects @ causes + (self.grip * heading).real)
         paper = np.zeros((int(y.max()) + MARGIN_PX, int(x.max()) + MARGIN_PX), np.float32)
         np.add.at(paper, (np.rint(y).astype(int), np.rint(x).astype(int)), flow * STEP_PX)
         sigma_px = self.width_px / 2.2

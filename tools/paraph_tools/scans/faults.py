@@ -48,6 +48,11 @@ def with_specks(grey: Floats, random: np.random.Generator) -> Floats:
     return specked
 
 
+def broadened(grey: Floats) -> Floats:
+    """As a pen two pixels broader would have written it."""
+    return np.asarray(cv2.erode(grey, np.ones((3, 3), np.uint8)), np.float32)
+
+
 def skewed(grey: Floats, degrees: float) -> Floats:
     height, width = grey.shape
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)

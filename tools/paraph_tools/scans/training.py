@@ -16,7 +16,7 @@ from paraph_tools.scans.ballpoint import Ballpoint
 from paraph_verifier.matching.model import Model
 from paraph_verifier.matching.registry import load_method
 
-OTHER_PEN_SHARE = 0.3  # so that the model learns not to lean on one pen's marks
+OTHER_PEN_SHARE = 0.1  # so that the model learns not to lean on one pen's marks
 
 
 def train_elastic(name: str, writers: Sequence[Writer], bench: Bench, seed: int) -> Model:
@@ -40,7 +40,10 @@ def inked(writers: Sequence[Writer], bench: Bench, seed: int) -> Bench:
             return bench.read(path)
         writer, track = tracks[path]
         specimen, random = bench.read(track), seeded(track.name)
-        pen = Ballpoint.drawn(random if random.random() < OTHER_PEN_SHARE else seeded(writer.name))
+        is_forged = any(track == sample.path for sample in writer.forgeries)
+        pen = Ballpoint.drawn(random if is_forged else seeded(writer.name))
+        if random.random() < OTHER_PEN_SHARE:
+            pen = Ballpoint.drawn(random)._replace(grip=pen.grip)
         return specimen if isinstance(specimen, Scan) else pen.write(specimen, random)
 
     return replace(bench, read=read)

@@ -1,13 +1,14 @@
 """The paper's system: a scan's writing order is recovered, then matched to the pen references."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
+from paraph.settings.verifier import Strictness
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.method import Comparison, Method, Thresholds
 from paraph_verifier.matching.qiao.durations import segment_lengths
 from paraph_verifier.matching.qiao.graph import Graph, graph_of
 from paraph_verifier.matching.qiao.recovery import recover
@@ -28,6 +29,11 @@ class Qiao(Method[Online | Graph, Registration]):
     family = "qiao"
     probe_kind = Scan
     training_counts = (1, 4, 10)
+    thresholds: Mapping[Strictness, Thresholds] = {
+        "convenient": Thresholds(-4.0, 0.0),
+        "balanced": Thresholds(-3.0, 1.0),
+        "strict": Thresholds(-2.0, 2.0),
+    }
 
     def features(self, specimen: Specimen) -> Online | Graph:
         if isinstance(specimen, Scan):

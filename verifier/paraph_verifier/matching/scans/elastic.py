@@ -1,14 +1,14 @@
 """The default methods for scans: each reference is bent onto the probe, patch by patch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from paraph.scan import Scan, Specimen
+from paraph.settings.verifier import Strictness
 from paraph.signature import Signature
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.classifiers import LOGISTIC_HEADS
 from paraph_verifier.matching.method import Comparison, Method, Thresholds
 from paraph_verifier.matching.scans.cleaning import clean
 from paraph_verifier.matching.scans.patches import Patches, Singles, patches_of
@@ -23,6 +23,8 @@ REACH_PX = 25
 COST_FLOOR = 0.05  # costs are averaged as logs, and below this their differences are noise
 WEIGHT_TRUST = 0.5  # a match that costs this much more counts 1/e as much
 UNRELATED_WEIGHT = 1.15  # the mean gap between two unrelated ranks
+FULL_STEADINESS = 0.2
+USUAL_SHARE = 0.75  # a few references only hint at how much a writer varies
 
 
 class Reference(NamedTuple):
@@ -43,7 +45,11 @@ class Elastic(Method[Patches, Sequence[Reference]]):
     family = "elastic"
     reference_kind: type[Specimen] = Scan
     probe_kind = Scan
-    classifier = LOGISTIC_HEADS
+    thresholds: Mapping[Strictness, Thresholds] = {
+        "convenient": Thresholds(-2.5, -0.5),
+        "balanced": Thresholds(-2.0, 0.3),
+        "strict": Thresholds(-1.5, 1.5),
+    }
 
     def features(self, specimen: Specimen) -> Patches:
         ink = clean(specimen)
@@ -65,8 +71,10 @@ class Elastic(Method[Patches, Sequence[Reference]]):
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
         own, usual = _own_and_usual(comparison, statistics)
         # Where the references do not repeat a pattern of weight, the probe need not either.
-        steadiness = max(0.0, np.log(UNRELATED_WEIGHT) - usual[WEIGHT])
-        return np.array([own[SHAPE], usual[SHAPE], steadiness * (own - usual)[WEIGHT], steadiness])
+        steadiness = max(0, np.log(UNRELATED_WEIGHT) - usual[WEIGHT])
+        likeness = np.log(UNRELATED_WEIGHT) - own[WEIGHT]
+        weight = min(steadiness, FULL_STEADINESS) * (likeness - steadiness / 2)
+        return np.array([own[SHAPE] - USUAL_SHARE * usual[SHAPE], weight])
 
 
 class ElasticPen(Elastic):
@@ -74,13 +82,18 @@ class ElasticPen(Elastic):
 
     family = "elastic-pen"
     reference_kind = Signature
+    thresholds: Mapping[Strictness, Thresholds] = {
+        "convenient": Thresholds(-5.0, 0.0),
+        "balanced": Thresholds(-4.0, 1.0),
+        "strict": Thresholds(-2.5, 2.5),
+    }
 
     def features(self, specimen: Specimen) -> Patches:
         return super().features(render(specimen) if isinstance(specimen, Signature) else specimen)
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
         own, usual = _own_and_usual(comparison, statistics)
-        return np.concatenate([own[:WEIGHT], usual[:WEIGHT]])
+        return np.array([(own - USUAL_SHARE * usual)[[SHAPE, UNMATCHED]].sum()])
 
 
 def _own_and_usual(

@@ -1,23 +1,24 @@
 """Chapter 3 of Kholmatov's thesis: envelopes and projections under dynamic time warping."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
 
 from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
+from paraph.settings.verifier import Strictness
 from paraph_verifier.matching.arrays import Flags, Floats
 from paraph_verifier.matching.classifiers import PCA_LINEAR
 from paraph_verifier.matching.kholmatov.dissimilarity import dissimilarity
-from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.method import Comparison, Method, Thresholds
 from paraph_verifier.matching.scans.cleaning import BLANK, Ink, clean
 from paraph_verifier.matching.scans.ruling import Mask
 
 WIDTH, HEIGHT = 160, 80
 SIGMA_PX = 1.5
-PROJECTION_SCALE = 0.2  # a projection's mean, where an envelope runs from 0 to 1
-GAP_COST = 0.04
+PROJECTION_SCALE = 0.45  # a projection's mean, where an envelope runs from 0 to 1
+GAP_COST = 0.07
 DEAD_ZONE = 0.0
 
 Profiles = Sequence[Floats]
@@ -59,6 +60,11 @@ class Envelope(Method[Profiles, Sequence[Profiles]]):
     reference_kind = probe_kind = Scan
     classifier = PCA_LINEAR
     trains_on_random_forgeries = False
+    thresholds: Mapping[Strictness, Thresholds] = {
+        "convenient": Thresholds(-1.5, 0.0),
+        "balanced": Thresholds(-1.0, 0.5),
+        "strict": Thresholds(-0.5, 1.0),
+    }
 
     def features(self, specimen: Specimen) -> Profiles:
         picture = preprocess(clean(specimen))
