@@ -13,8 +13,9 @@ from paraph_drivers.transports.device import Device
 
 class Pad:
     def __init__(self, name: str, model: str, device: Device, settings: CaptureSettings) -> None:
-        aspect = min(device.surface.height / device.surface.width, 10.0)
-        self.info = PadInfo(name, model[:200], aspect)
+        width, height, units_per_mm, _ = device.surface
+        width_mm = width / units_per_mm if units_per_mm else None
+        self.info = PadInfo(name, model[:200], min(height / width, 10.0), width_mm)
         self.device = device
         self._settings = settings
         self._contact = Contact()

@@ -33,7 +33,8 @@ QUICK = "pause_s = 0.3"
 def test_a_signature_arrives_as_written_and_an_unarmed_pad_says_nothing(tmp_path, verifier, pad):
     written = scribble(0.9, 0.6)
     with Daemon(tmp_path, "pause_s = 1"):
-        verifier.expect_pads("simulated")
+        [info] = verifier.expect_pads("simulated").pads
+        assert (info.width_mm, info.aspect) == (160, 0.625)
         pad.play(scribble(0.2))
         nonce = verifier.arm(after_pause=True)
         assert not [each for each in verifier.heard if isinstance(each, PadInk | Signed)]

@@ -131,6 +131,7 @@ def test_inspect_reads_a_recording(shared):
     "resave",
     [
         str,
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "# Door 3, Tuesday\n\n" + text.replace("\n", "\n\n"),
     ],

@@ -48,7 +48,7 @@ def read_recording(path: Path) -> Recording:
 
 def _read(path: Path, characters: int) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.read(characters)
+        return stream.read(characters).replace("\N{NO-BREAK SPACE}", " ")  # pasted from a page
 
 
 def _reader(head: str) -> Callable[[str], Recording] | None:
