@@ -13,6 +13,7 @@ from importlib.util import find_spec
 import numpy as np
 
 from paraph_verifier.matching import dtw
+from paraph_verifier.matching.motion.network import ALIGNED
 
 REFERENCES = 5
 LENGTHS = (100, 200, 500, 1000, 2000)
@@ -75,7 +76,7 @@ def ns_per_cell(contenders, channels, length, rounds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--channels", type=int, nargs="+", default=[12, 16])
+    parser.add_argument("--channels", type=int, nargs="+", default=[12, ALIGNED])
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     peers = [peer for peer in (dtaidistance, tslearn, aeon) if find_spec(peer.__name__)]

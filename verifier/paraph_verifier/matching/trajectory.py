@@ -1,5 +1,6 @@
 """A pen signature as evenly timed arrays, whatever the pad's rate."""
 
+import struct
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ RATE_HZ = 100
 LONGEST_LIFT_S = 0.3
 LEAST_POINTS = 8
 LONGEST_S = 130
+SAME_MOMENT_S = 1e-6
 
 
 class Ink(NamedTuple):
@@ -39,35 +41,37 @@ def ink_of(signature: Specimen) -> Ink:
         raise InputError("this method needs a pen signature, not a scan")
     if signature.time_s is None:
         raise InputError("the signature has no times, so it can be shown but not verified")
-    kept = np.flatnonzero(np.frombuffer(bytes(signature.down), dtype=bool))
-
-    def column(values: tuple[float, ...]) -> Floats:
-        return np.fromiter(values, float, len(values))[kept]
-
-    after_lift = np.zeros(len(kept), dtype=bool)
-    after_lift[1:] = kept[1:] - kept[:-1] > 1
-    pressure = None if signature.pressure is None else column(signature.pressure)
-    x, y = column(signature.x), column(signature.y)
-    if x.min() == x.max() and y.min() == y.max():
+    columns = [signature.time_s, signature.x, signature.y, *filter(None, [signature.pressure])]
+    # By far the quickest way from tuples to an array.
+    packing = struct.Struct(f"{len(signature.down)}d")
+    table = np.frombuffer(b"".join([packing.pack(*column) for column in columns]))
+    (kept,) = np.frombuffer(bytes(signature.down), bool).nonzero()
+    table = table.reshape(len(columns), -1).take(kept, axis=1)
+    if not np.count_nonzero(table[1:3] != table[1:3, :1]):
         raise InputError("the pen never moved, so this is a dot and not a signature")
-    return Ink(column(signature.time_s), x, y, pressure, after_lift)
+    after_lift = np.zeros(len(kept), bool)
+    after_lift[1:] = kept[1:] > kept[:-1] + 1
+    return Ink(table[0], table[1], table[2], table[3] if signature.pressure else None, after_lift)
 
 
 def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -> Trajectory:
     ink = ink_of(signature)
-    steps_s = np.diff(ink.time_s, prepend=ink.time_s[0])
-    steps_s[ink.after_lift] = steps_s[ink.after_lift].clip(1 / RATE_HZ, longest_lift_s)
+    steps_s = np.zeros(len(ink.x))
+    steps_s[1:] = ink.time_s[1:] - ink.time_s[:-1]
+    lifts_s = steps_s[ink.after_lift]
+    steps_s[ink.after_lift] = np.minimum(np.maximum(lifts_s, 1 / RATE_HZ), longest_lift_s)
     time_s = steps_s.cumsum()
-    if time_s[-1] > LONGEST_S:
+    duration_s = float(time_s[-1])
+    if duration_s > LONGEST_S:
         raise InputError(
-            f"the signature takes {time_s[-1]:.0f} s to write; the limit is {LONGEST_S} s. "
+            f"the signature takes {duration_s:.0f} s to write; the limit is {LONGEST_S} s. "
             "Check the unit of its times"
         )
-    ticks_s = np.arange(int(time_s[-1] * RATE_HZ + 1e-6) + 1) / RATE_HZ
+    ticks_s = np.arange(float(int(duration_s * RATE_HZ + 1e-6) + 1)) / RATE_HZ
     if len(ticks_s) < LEAST_POINTS:
-        raise InputError(f"the signature takes only {time_s[-1]:.2f} s, too short to verify")
-    following = np.searchsorted(time_s, ticks_s - 1e-6).clip(max=len(time_s) - 1)
-    down = ~ink.after_lift[following] | (time_s[following] - ticks_s < 1e-6)
+        raise InputError(f"the signature takes only {duration_s:.2f} s, too short to verify")
+    following = time_s[:-1].searchsorted(ticks_s - SAME_MOMENT_S)
+    down = ~ink.after_lift[following] | (time_s[following] < ticks_s + SAME_MOMENT_S)
     pressure = None if ink.pressure is None else np.interp(ticks_s, time_s, ink.pressure) * down
     x, y = np.interp(ticks_s, time_s, ink.x), np.interp(ticks_s, time_s, ink.y)
     return Trajectory(x, y, pressure, down)
