@@ -162,18 +162,15 @@ def _times_ms(name, writer, count):
 
 
 STUDIES = {
-    study.__name__.replace("_", "-"): study
-    for study in (
-        thresholds,
-        cedar,
-        degraded,
-        other_pen,
-        brightness,
-        rendered,
-        table_2,
-        pairs,
-        timing,
-    )
+    "thresholds": thresholds,
+    "cedar": cedar,
+    "degraded": degraded,
+    "other-pen": other_pen,
+    "brightness": brightness,
+    "rendered": rendered,
+    "table-2": table_2,
+    "pairs": pairs,
+    "timing": timing,
 }
 
 if __name__ == "__main__":

@@ -80,7 +80,9 @@ def read_scan(path: Path, crop: Crop | None = None) -> Scan:
         # Pillow warns of damaged metadata and of large images; we have our own limits.
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(path, formats=("PNG", "JPEG", "TIFF")) as image,
+            # Given a name, Pillow maps a plain TIFF into memory and garbles a rotated one.
+            path.open("rb") as stream,
+            Image.open(stream, formats=("PNG", "JPEG", "TIFF")) as image,
         ):
             _check_before_decoding(image, is_cropped=crop is not None)
             return _decode(image, crop)

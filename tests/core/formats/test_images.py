@@ -80,7 +80,7 @@ def test_a_whole_page_at_600_dpi_needs_a_crop_in_any_unit(tmp_path):
     page = Image.new("1", (5000, 7000), 1)
     page.paste(PICTURE.resize((1500, 700), Image.Resampling.NEAREST), (3000, 5600))
     path = saved(page, tmp_path / "page.tif", dpi=(600, 600), compression="group4")
-    with pytest.raises(InputError, match="too large for one signature.*--crop"):
+    with pytest.raises(InputError, match=r"too large for one signature.*--crop"):
         read_scan(path)
     crops = ("3000,5600,1500,700", "60%, 80%, 30%, 10%", "127mm,237.07MM,63.5mm,29.63mm")
     (scan,) = {read_scan(path, Crop.parse(crop)) for crop in crops}

@@ -95,7 +95,7 @@ def test_a_page_of_print_asks_for_a_crop():
     page = np.full((1200, 900), 255, np.uint8)
     for row in range(60, 1150, 40):
         cv2.putText(page, "Pay the bearer on demand " * 2, (30, row), 0, 1, 0, 2)
-    with pytest.raises(InputError, match="more than a signature.*--crop"):
+    with pytest.raises(InputError, match=r"more than a signature.*--crop"):
         skeleton_of(clean(scan_of(page)))
 
 

@@ -116,7 +116,7 @@ def test_the_expected_functions_are_the_gradient_of_log_z(lattice):
 def test_training_makes_the_known_order_likelier():
     mean, other = (Online.of(Writer(2).genuine(n)) for n in range(2))
     x = crf.Observations.of(mean.strokes)
-    labels = crf.Field(x, crf.INITIAL_WEIGHTS).decode(other.graph)[0]
+    labels = crf.Field(x, crf.INITIAL_WEIGHTS).decode(other.graph)
     lattice = crf.Lattice.of(x, other.graph)
 
     def log_likelihood(weights):

@@ -5,6 +5,7 @@ Every function is a cost, so the weights here are the paper's with their sign tu
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ class Lattice(NamedTuple):
         values = np.zeros((len(labels), FUNCTIONS))
         values[:, :STATES] = self.states[:, np.arange(len(labels)), labels].T
         turn_of = dict(zip(map(tuple, self.links.tolist()), self.turns, strict=True))
-        for i, (before, label) in enumerate(zip(labels, labels[1:], strict=False), 1):
+        for i, (before, label) in enumerate(pairwise(labels.tolist()), 1):
             if label == before:
                 values[i, STAY] = 1
             elif (before, label) in turn_of:
@@ -100,13 +101,17 @@ class Field(NamedTuple):
     x: Observations
     weights: Floats
 
-    def decode(self, graph: Graph) -> tuple[Indices, float]:
-        """Equation 7: the likeliest label of each observation, and the log of its potential."""
-        labels, cost = Lattice.of(self.x, graph).viterbi(self.weights)
-        return labels, -cost
+    def decode(self, graph: Graph) -> Indices:
+        """Equation 7: the likeliest label of each observation."""
+        return Lattice.of(self.x, graph).viterbi(self.weights)[0]
 
-    def log_z(self, graph: Graph) -> float:
-        return Lattice.of(self.x, graph).expectations(self.weights)[0]
+    def misfit(self, graph: Graph) -> float:
+        """The cost of the best labels under weights that all fields share.
+
+        Equation 1 cannot compare fields: it is high wherever one labelling beats the rest, however
+        badly that one fits.
+        """
+        return Lattice.of(self.x, graph).viterbi(INITIAL_WEIGHTS)[1]
 
 
 def train(x: Observations, samples: Sequence[tuple[Graph, Indices]]) -> Field:

@@ -20,13 +20,9 @@ class Recovery(NamedTuple):
 
 
 def recover(fields: Sequence[Field], graph: Graph) -> Recovery:
-    """The trajectory under whichever cluster's field finds its labels likeliest."""
-    decoded = [field.decode(graph) for field in fields]
-    likelihoods = [
-        potential - field.log_z(graph) if len(fields) > 1 else 0.0
-        for field, (_, potential) in zip(fields, decoded, strict=True)
-    ]
-    labels = decoded[int(np.argmax(likelihoods))][0]
+    """The trajectory under the field of whichever cluster fits the graph best."""
+    field = min(fields, key=lambda each: each.misfit(graph)) if len(fields) > 1 else fields[0]
+    labels = field.decode(graph)
     tracing = Tracing(graph, [edge for edge, _ in groupby(labels.tolist())])
     while tracing.insert_smoothest():
         pass

@@ -38,7 +38,7 @@ class Online(NamedTuple):
     def of(cls, signature: Signature) -> "Online":
         ink = ink_of(signature)
         strokes, graph = Strokes.of_pen(ink), graph_of(clean(render(signature)))
-        labels = crf.Field(crf.Observations.of(strokes), crf.INITIAL_WEIGHTS).decode(graph)[0]
+        labels = crf.Field(crf.Observations.of(strokes), crf.INITIAL_WEIGHTS).decode(graph)
         route = labels[np.diff(labels, prepend=-1) != 0]
         return cls(strokes, contexts_of(strokes), breaking_points(ink), graph, route)
 

@@ -14,6 +14,7 @@ Grey = NDArray[np.uint8]
 
 RADIUS_PX = 128  # the ink's root mean square distance from its centre, after scaling
 MARGIN_PX = 8
+MIN_BRIGHTNESS = 40
 MIN_CONTRAST = 0.10  # of the paper's brightness; pencil reaches 0.2
 MIN_CONTRAST_GRAINS = 4.0  # in standard deviations of the bare paper
 INK_LEVEL = 0.4  # of the way from the paper's darkness to the ink's
@@ -27,6 +28,7 @@ NEAR_RADII = 0.3
 MAX_LETTERS = 250
 
 BLANK = "the scan is blank: it shows no signature; check the page and --crop"
+DARK = "the scan is mostly dark; Paraph needs dark ink on light paper"
 CROWDED = "the scan shows far more than a signature; choose its region with --crop"
 
 
@@ -43,6 +45,8 @@ def clean(scan: Specimen) -> Ink:
     grey = np.frombuffer(scan.grey, np.uint8).reshape(scan.height, scan.width)
     if max(grey.shape) < MIN_EXTENT_PX or min(grey.shape) < 4:
         raise InputError(f"a scan of {scan.width} x {scan.height} pixels is too small to verify")
+    if cv2.mean(grey)[0] < MIN_BRIGHTNESS:
+        raise InputError(DARK)
     darkness = _darkness(grey)
     inked, paper = _threshold(darkness)
     unruled, skew = erase_ruling(inked)
@@ -85,7 +89,7 @@ def _threshold(darkness: Grey) -> tuple[Mask, float]:
     if contrast < 255 * MIN_CONTRAST:
         raise InputError(BLANK)
     if paper > 127 or counts[levels > level].sum() > MAX_INK_SHARE * darkness.size:
-        raise InputError("the scan is mostly dark; Paraph needs dark ink on light paper")
+        raise InputError(DARK)
     return (darkness > int(level)).view(np.uint8), float(paper)
 
 
