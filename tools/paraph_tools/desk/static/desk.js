@@ -16,7 +16,7 @@ async function open(section) {
 
 // Nothing of anyone stays on a screen that may be unattended.
 function close(heading = "The desk is closed") {
-  const mark = make("img", { src: "static/mark.svg", alt: "" });
+  const mark = find("img"); // loaded already, as the server may be gone
   const advice = make("p", { className: "muted" }, "Run “paraph desk” for a new link.");
   document.body.replaceChildren(make("div", { className: "closed" }, mark, make("h1", {}, heading), advice));
   return false;

@@ -34,7 +34,7 @@ async function compare({ review, user, time }) {
       "div",
       { className: "pair" },
       column("The scan", make("img", { src: scan, alt: "The scan", className: "questioned" })),
-      column("References", make("div", { className: "references" }, ...pictures)),
+      column(`${references.length} references`, make("div", { className: "references" }, ...pictures)),
     ),
     make(
       "div",
