@@ -57,7 +57,7 @@ def play(hand, path, chance):
         now_s = max(now_s, sent * period_s) + chance.uniform(0, WAKING_S)
         due = int(now_s / period_s) + 1
         reads.append((now_s, decoder.feed(b"".join(map(packet_of, frames[sent:due])), now_s)))
-        sent, now_s = due, now_s + GATHER_S
+        sent, now_s = due, now_s + chance.uniform(*GATHER_S)
     lifted_s = period_s * max(tick for tick, frame in enumerate(frames) if frame.down)
     samples = [sample for _, read in reads for sample in read]
     first = next(at for at, sample in enumerate(samples) if sample.pen is Pen.INK)

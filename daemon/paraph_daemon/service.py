@@ -1,6 +1,7 @@
 """The capture daemon's loop."""
 
 import logging
+import random
 import time
 from collections.abc import Container
 from math import ceil, inf
@@ -24,8 +25,9 @@ from paraph_daemon.verifier import Verifier
 
 log = logging.getLogger(__name__)
 
-# Waking costs far more than a sample does, so a moving pen is read 40 times a second.
-GATHER_S = 0.025
+# Waking costs far more than a sample does, so a moving pen is read about 40 times a second. The
+# wait varies, so that some reads come just after a sample whatever the pad's rate: they time it.
+GATHER_S = (0.019, 0.029)
 LEAST_SUSPEND_S = 0.5
 
 
@@ -70,7 +72,8 @@ class CaptureDaemon:
                     self._obey(verifier, item, now_s)
         self._tend_rack(ready.keys(), now_s)
         if pen_moves:
-            time.sleep(max(min(now_s + GATHER_S, self._due_s()) - time.monotonic(), 0))
+            next_s = min(now_s + random.uniform(*GATHER_S), self._due_s())
+            time.sleep(max(next_s - time.monotonic(), 0))
 
     def _tend_rack(self, ready: Container[object], now_s: float) -> None:
         if self._rack.bell in ready:

@@ -15,6 +15,8 @@ BATCHED_SHARE = 0.2
 SILENCE_PERIODS = 2.5
 RATE_DOUBT = 0.25
 REFINEMENTS = 2
+# Most pads tick every 5, 7.5, 8 or 10 ms, and a short signature on a busy host times that to 1%.
+ROUND_PERIOD_S, ROUND_DOUBT = 0.0005, 0.01
 
 Arrival = tuple[int, float]  # which sample, and when
 
@@ -25,21 +27,33 @@ def is_batched(times_s: Sequence[float]) -> bool:
     return together > BATCHED_SHARE * len(times_s)
 
 
-def sampling_period_s(arrivals_s: Sequence[float]) -> float:
+def spread_bursts(arrivals_s: Sequence[float]) -> list[float]:
+    """Times from zero, on the pad's own even clock."""
     # The last sample of a burst has waited least.
     ends = [
         (index, arrival_s)
         for index, (arrival_s, next_s) in enumerate(pairwise([*arrivals_s, float("inf")]))
         if next_s - arrival_s >= SAME_BURST_S
     ]
-    if len(ends) < 2:
-        return USUAL_PERIOD_S
+    period_s, latest_s = USUAL_PERIOD_S, list(arrivals_s)
+    if len(ends) > 1:
+        period_s = _sampling_period_s(ends)
+        for index, time_s in _tail_times(_steady_runs(ends, period_s), period_s):
+            latest_s[index] = min(latest_s[index], time_s)
+    backwards = accumulate(reversed(latest_s), lambda next_s, own_s: min(own_s, next_s - period_s))
+    # What is left of the delays is less than a period, so it goes when steps are counted in ticks.
+    steps = [round((later - earlier) / period_s) for later, earlier in pairwise(backwards)]
+    return [ticks * period_s for ticks in accumulate(reversed(steps), initial=0)][: len(latest_s)]
+
+
+def _sampling_period_s(ends: list[Arrival]) -> float:
     period_s = _median_period_s(ends)
     for _ in range(REFINEMENTS):
-        spans = [_promptest_span(run, period_s) for run in _steady_runs(ends, period_s)]
-        if count := sum(count for count, _ in spans):
-            period_s = sum(span_s for _, span_s in spans) / count
-    return period_s
+        spans = [_promptest(run, period_s) for run in _steady_runs(ends, period_s)]
+        if count := sum(b - a for (a, _), (b, _) in spans):
+            period_s = sum(b_s - a_s for (_, a_s), (_, b_s) in spans) / count
+    round_s = round(period_s / ROUND_PERIOD_S) * ROUND_PERIOD_S
+    return round_s if abs(round_s - period_s) <= ROUND_DOUBT * period_s else period_s
 
 
 def _median_period_s(ends: list[Arrival]) -> float:
@@ -52,25 +66,38 @@ def _steady_runs(ends: list[Arrival], period_s: float) -> list[list[Arrival]]:
     """Split where the pad fell silent."""
     runs = [ends[:1]]
     for (a, a_s), (b, b_s) in pairwise(ends):
-        if abs((b_s - a_s) / period_s - (b - a)) > SILENCE_PERIODS + (b - a) * RATE_DOUBT:
+        if abs((b_s - a_s) / period_s - (b - a)) > _slack(b - a):
             runs.append([])
         runs[-1].append((b, b_s))
     return runs
 
 
-def _promptest_span(run: list[Arrival], period_s: float) -> tuple[int, float]:
-    """Samples and time from the least delayed arrival near a run's start to that near its end."""
+def _slack(count: int) -> float:
+    """By how many periods a burst of `count` samples may be late without showing a silence."""
+    return SILENCE_PERIODS + count * RATE_DOUBT
+
+
+def _promptest(run: list[Arrival], period_s: float) -> tuple[Arrival, Arrival]:
+    """The least delayed arrival near a run's start, and that near its end."""
     edge = len(run) // 4 or 1
-    (a, a_s), (b, b_s) = (
+    first, last = (
         min(part, key=lambda arrival: arrival[1] - arrival[0] * period_s)
         for part in (run[:edge], run[-edge:])
     )
-    return b - a, b_s - a_s
+    return first, last
 
 
-def spread_bursts(arrivals_s: Sequence[float]) -> list[float]:
-    period_s = sampling_period_s(arrivals_s)
-    backwards = accumulate(
-        reversed(arrivals_s), lambda next_s, own_s: min(own_s, next_s - period_s)
-    )
-    return list(backwards)[::-1]
+def _tail_times(runs: list[list[Arrival]], period_s: float) -> list[Arrival]:
+    """No later arrival shows how late a run's last samples are, so its clock is carried on."""
+    times = []
+    for run, following in pairwise([*runs, []]):
+        _, (anchor, anchor_s) = _promptest(run, period_s)
+        for (before, _), (index, arrival_s) in pairwise(run):
+            if index > anchor:
+                # The limit keeps the time of packets that the pad really skipped.
+                earliest_s = arrival_s - _slack(index - before) * period_s
+                times.append((index, max(anchor_s + (index - anchor) * period_s, earliest_s)))
+        # A lone last burst is what the pad sent while the reader was stalled, before it stopped.
+        if following is runs[-1] and len(following) == 1 and following[0][0] > run[-1][0] + 1:
+            times.append((following[0][0], anchor_s + (following[0][0] - anchor) * period_s))
+    return times
