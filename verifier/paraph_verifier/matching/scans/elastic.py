@@ -21,6 +21,7 @@ SHAPE, UNMATCHED, WEIGHT = range(3)
 
 REACH_PX = 25
 COST_FLOOR = 0.05  # costs are averaged as logs, and below this their differences are noise
+COPY_SHAPE = 0.09  # the steadiest writers stay above 0.11
 WEIGHT_TRUST = 0.5  # a match that costs this much more counts 1/e as much
 UNRELATED_WEIGHT = 1.15  # the mean gap between two unrelated ranks
 FULL_STEADINESS = 0.2
@@ -66,6 +67,10 @@ class Elastic(Method[Patches, Sequence[Reference]]):
         pairs = np.zeros((len(references), len(references), 3))
         for i, j in zip(*np.triu_indices(len(references), 1), strict=True):
             pairs[i, j] = pairs[j, i] = gathered[i].measures(references[j])
+        # Two scans of one sheet say nothing of how the writer varies.
+        is_copy = pairs[:, :, SHAPE] < COPY_SHAPE
+        if not is_copy.all():
+            pairs[is_copy & ~np.eye(len(pairs), dtype=bool)] = pairs[~is_copy].mean(axis=0)
         return pairs
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
