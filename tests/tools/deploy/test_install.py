@@ -137,6 +137,14 @@ def test_a_key_for_postgresql_is_made_only_on_request(root):
     assert (root / "etc/paraph/store.key").exists()
 
 
+def test_settings_that_hold_a_password_are_not_made_public(root):
+    settings = root / "etc/paraph/paraph.toml"
+    settings.touch(0o600)
+    settings.write_text("[verifier]\ndatabase = 'postgresql://paraph:secret@db/paraph'")
+    assert "database.password" in install(root, "--new-key").stderr
+    assert stat.S_IMODE(settings.stat().st_mode) == 0o600
+
+
 def test_a_door_needs_its_keys_and_gets_no_verifier_and_no_store_key(root):
     config = root / "etc/paraph"
     (config / "paraph.toml").write_text(DOOR)
@@ -193,3 +201,12 @@ def test_root_must_be_a_folder(tmp_path):
     done = install(tmp_path / "file")
     assert done.returncode == 2
     assert "not a folder" in done.stderr
+
+
+def test_a_link_that_leads_out_of_the_image_is_not_followed(tmp_path):
+    image, outside = tmp_path / "image", tmp_path / "outside"
+    (outside / "paraph/releases").mkdir(parents=True)
+    image.mkdir()
+    (image / "opt").symlink_to(outside)
+    assert "leads out of the image" in install(image, "--undo", "--yes").stderr
+    assert (outside / "paraph/releases").exists()

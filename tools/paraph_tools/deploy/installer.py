@@ -53,20 +53,20 @@ class Installed(NamedTuple):
 def install(target: Target, *, new_key: bool, say: Callable[[str], None]) -> Installed:
     _check_target(target)
     plan = Plan.read(target.places)
-    if Service.TERMINAL in plan.services and "terminal" not in contents.installed_extras():
-        raise missing_extra("terminal", "The [terminal] table of the settings")
+    _check_plan(plan)
     files, missing = plan.files(), provisioning.secrets_to_create(plan, new_key=new_key)
     with _alone(target):
         say(f"Copying Paraph and its libraries to {target.path(layout.PREFIX)}")
         before, release = Setup.found_on(target), build_release(target)
         provisioning.provide(plan, missing)
+        command = _link_command(target)  # early, for `paraph doctor` if a service does not start
         if target.is_live:
             _go_live(target, before, Setup(release, files), say)
         else:
             _switch(target, Setup(release, files))
         if release != before.release:
             _keep_only(target, {release, before.release})
-        return Installed(release, plan.services, missing, _link_command(target))
+        return Installed(release, plan.services, missing, command)
 
 
 def undo(target: Target) -> None:
@@ -86,6 +86,7 @@ def _check_target(target: Target) -> None:
     if target.root.exists() and not target.root.is_dir():
         raise InputError(f"{target.root} is not a folder; mount an image before filling it")
     if not target.is_live:
+        _check_stays_inside(target)
         return
     if os.environ.get("PARAPH_HOME"):
         raise InputError("the installed services do not use PARAPH_HOME; unset it to install them")
@@ -93,6 +94,26 @@ def _check_target(target: Target) -> None:
         raise InputError("this changes the system, so run it with sudo, or give --root FOLDER")
     if not systemd_is_running():
         raise InputError("systemd is not running here; to fill an image, give --root FOLDER")
+
+
+def _check_plan(plan: Plan) -> None:
+    if Service.TERMINAL in plan.services and "terminal" not in contents.installed_extras():
+        raise missing_extra("terminal", "The [terminal] table of the settings")
+    if plan.settings.verifier.database:
+        from paraph_verifier.store.store import database_of
+
+        # This refuses a password in the URL, before the settings are made readable to all.
+        database_of(plan.places, plan.settings.verifier).close()
+
+
+def _check_stays_inside(target: Target) -> None:
+    """An absolute link in an image would lead to this machine's own folders."""
+    parents = [path.parent for path in (*owned_paths(), layout.COMMAND)]
+    for folder in (*parents, *layout.SYSTEM_PLACES, layout.RELEASES, layout.CACHE):
+        if not target.path(folder).resolve().is_relative_to(target.root):
+            raise InputError(
+                f"{target.path(folder)} leads out of the image; make its link relative"
+            )
 
 
 @contextmanager

@@ -22,6 +22,7 @@ def compile_matcher(release: Path) -> None:
     call(
         *("systemd-run", "--quiet", "--pipe", "--collect", f"--uid={Service.VERIFIER}"),
         *("--nice=10", f"--setenv=NUMBA_CACHE_DIR={layout.CACHE}"),
+        *(f"--property=CacheDirectory={layout.CACHE.name}", "--property=CacheDirectoryMode=0700"),
         *(release / "bin/python", "-I", "-c", WARM_UP),
         input="",
     )
@@ -58,7 +59,8 @@ def restart(services: tuple[Service, ...]) -> None:
 
 def _last_words(service: Service) -> str:
     said = call("journalctl", "--quiet", "--output=cat", "--lines=3", f"--identifier={service}")
-    return f"{service} did not start. Its journal ends:\n{said.strip()}"
+    ending = f"Its journal ends:\n{said.strip()}" if said else f"See `systemctl status {service}`"
+    return f"{service} did not start. {ending}"
 
 
 def _our_device_nodes() -> list[Path]:

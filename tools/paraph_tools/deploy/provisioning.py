@@ -1,5 +1,6 @@
 """The settings file and the secrets beside it. Nothing here ever replaces or removes one."""
 
+import os
 import secrets
 from pathlib import Path
 
@@ -65,9 +66,9 @@ def provide(plan: Plan, missing_secrets: list[Path]) -> None:
             write_private(path, f"{secrets.token_urlsafe(32)}\n".encode())
         else:
             create_key_file(path)
-    # Files that were copied here by hand have whatever mode the copy gave them.
-    places.config.chmod(0o755)
-    places.settings.chmod(0o644)
-    for service in plan.services:
-        for name in plan.secrets(service):
-            (places.config / name).chmod(0o600)
+    # Files that were copied here by hand have whatever owner and mode the copy gave them.
+    names = [name for service in plan.services for name in plan.secrets(service)]
+    modes = {places.config: 0o755, places.settings: 0o644}
+    for path, mode in (modes | {places.config / name: 0o600 for name in names}).items():
+        os.chown(path, os.geteuid(), os.getegid())
+        path.chmod(mode)

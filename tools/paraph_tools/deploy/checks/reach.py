@@ -9,7 +9,7 @@ from contextlib import closing
 from paraph.channel import Unreachable
 from paraph.client import Client
 from paraph.messages.base import Role
-from paraph_tools.deploy.checks.finding import Finding, fault, needs_root, ok, wrong_access
+from paraph_tools.deploy.checks.finding import Finding, fault, needs_root, ok, skipped, wrong_access
 from paraph_tools.deploy.layout import Service
 from paraph_tools.deploy.plan import TOKEN, Plan
 
@@ -22,7 +22,7 @@ MEND_PART = {
 def check_sockets(plan: Plan) -> Iterator[Finding]:
     if Service.VERIFIER not in plan.services:
         return
-    problems = [problem for role in Role for problem in _socket_problems(plan, role)]
+    problems = list(dict.fromkeys(each for role in Role for each in _socket_problems(plan, role)))
     yield from problems or [ok("sockets", f"each role's socket in {plan.places.run} is guarded")]
 
 
@@ -34,17 +34,24 @@ def _socket_problems(plan: Plan, role: Role) -> Iterator[Finding]:
     elif folder.exists() and folder.stat().st_mode & 0o007:
         yield from wrong_access("sockets", folder, 0o700)
     if folder.exists() and not os.access(folder, os.X_OK):
-        yield needs_root("sockets", socket)
+        yield needs_root("sockets", f"every socket in {plan.places.run}")
     elif socket.is_socket():
         yield from wrong_access("sockets", socket, 0o660, owner)
     else:
-        yield fault("sockets", f"{socket} is missing", plan.how_to_start(Service.VERIFIER))
+        yield fault(
+            "sockets",
+            f"a socket is missing from {plan.places.run}",
+            plan.how_to_start(Service.VERIFIER),
+        )
 
 
 def check_verifier(plan: Plan) -> Iterator[Finding]:
     site = plan.settings.site
     key = plan.places.config / site.client_key
-    if site.verifiers and key.exists() and not os.access(key, os.R_OK):
+    if site.verifiers and not key.exists():
+        yield skipped("verifier", f"it cannot be asked without {key}")
+        return
+    if site.verifiers and not os.access(key, os.R_OK):
         yield needs_root("verifier", key)
         return
     try:

@@ -8,6 +8,7 @@ from pathlib import Path
 from paraph.errors import Fault, InputError
 from paraph_tools.deploy.checks.finding import (
     Finding,
+    Status,
     fault,
     needs_root,
     ok,
@@ -49,9 +50,13 @@ def check_store(plan: Plan) -> Iterator[Finding]:
             yield warning("store", message, "move them to the site with `paraph backup`; delete it")
         return
     key = key_path(places)
+    problems = []
     if not settings.database and places.store.exists():
-        yield from _check_files(plan)
-    if not key.exists():
+        yield from (problems := list(_check_files(plan)))
+    if any(problem.status is Status.FAULT for problem in problems):
+        # SQLite would hand the wrong owner and mode on to its journal files.
+        yield skipped("store", "it is not opened until that is mended")
+    elif not key.exists():
         yield skipped("store", "it cannot be opened without its key")
     elif not os.access(key, os.R_OK):
         yield needs_root("store", key)
