@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -167,6 +169,11 @@ def test_errors_that_gather_in_one_writer_widen_the_interval():
     assert wide.high >= 30
 
 
+def test_a_small_test_without_errors_does_not_claim_perfection():
+    found = rates.equal_error_rate(trials([1] * 20, [0] * 50, writers=5))
+    assert found == rates.Rate(0, 0, 16.843)
+
+
 def test_evaluate_reports_in_folds_draws_both_plots_and_names_a_bad_file(corpus, tmp_path):
     site = shutil.copytree(corpus, tmp_path / "site")
     (site / "w0/genuine/10.json").write_text("{")
@@ -208,7 +215,7 @@ def test_the_shipped_model_never_scores_its_own_training_writers_by_default(shar
         (["evaluate", "{}/w0/genuine/0.json"], "is not a folder"),
         (["evaluate", "{}/w0/forgery"], "holds no corpus"),
         (["evaluate", "{}", "--references", "11"], "lower --references"),
-        (["evaluate", "{}", "--folds", "4"], "at least 8 writers"),
+        (["evaluate", "{}", "--folds", "4"], "at least 8 writers. Each fold trains"),
         (["train", "{}", "-o", "{}/nowhere/m.npz"], "there is no folder"),
     ],
 )
@@ -222,3 +229,15 @@ def test_parallel_work_keeps_its_order_and_a_dead_worker_is_a_fault():
     assert list(parallel_map(lambda n: n * n, range(50), 2)) == [n * n for n in range(50)]
     with pytest.raises(Fault, match="worker was killed"):
         list(parallel_map(lambda n: n and os._exit(1), range(5), 2))
+
+
+def test_workers_do_not_outlive_a_killed_parent():
+    code = (
+        f"import os, time; from {parallel_map.__module__} import parallel_map\n"
+        "work = lambda n: n and (os.write(1, b'busy\\n'), time.sleep(300))\n"
+        "list(parallel_map(work, range(9), 2))"
+    )
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.readline() == b"busy\n"
+        parent.kill()
+        parent.communicate(timeout=60)  # the pipe closes when the last worker has gone

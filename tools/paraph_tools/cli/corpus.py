@@ -1,6 +1,7 @@
 """What `evaluate` and `train` do first: find the writers, and set up the work."""
 
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -17,6 +18,7 @@ from paraph_tools.evaluation.trials import Bench
 from paraph_verifier.matching.registry import default_method
 
 UNUSABLE_SHOWN = 5
+PROGRESS_EVERY_S = 10
 
 
 def best_method(writers: Sequence[Writer]) -> str:
@@ -39,11 +41,20 @@ def working(jobs: int | None, reading: ReadOptions) -> Iterator[Bench]:
 
 def _progress(steps: Iterable[Any], label: str, total: int) -> Iterable[Any]:
     if not sys.stderr.isatty():
-        print(f"{label}...", file=sys.stderr)
-        return steps
+        return _logged(steps, label, total)
     # No refreshing thread: the workers are forked meanwhile.
     console = Console(stderr=True)
     return track(steps, label, total, console=console, transient=True, auto_refresh=False)
+
+
+def _logged(steps: Iterable[Any], label: str, total: int) -> Iterator[Any]:
+    print(f"{label}...", file=sys.stderr)
+    shown_s = time.monotonic()
+    for done, step in enumerate(steps):
+        if time.monotonic() > shown_s + PROGRESS_EVERY_S:
+            print(f"{label}: {done / total:.0%}", file=sys.stderr)
+            shown_s = time.monotonic()
+        yield step
 
 
 def _report_unusable(bench: Bench) -> None:

@@ -58,7 +58,8 @@ def crossing(frr: Floats, far: Floats) -> float:
 def equal_error_rate(scored: Scored, forgery: Truth = Truth.SKILLED) -> Rate:
     """With one threshold for all writers."""
     curve = error_curve(scored, forgery)
-    return over_writers(scored, lambda weights: crossing(*curve(weights)))
+    rate = over_writers(scored, lambda weights: crossing(*curve(weights)))
+    return _never_certain(rate, scored, Truth.GENUINE, forgery)
 
 
 def equal_error_rate_per_writer(scored: Scored, forgery: Truth = Truth.SKILLED) -> Rate:
@@ -66,14 +67,23 @@ def equal_error_rate_per_writer(scored: Scored, forgery: Truth = Truth.SKILLED) 
     curve = error_curve(scored, forgery)
     own = np.array([crossing(*curve(alone)) for alone in np.eye(scored.writer.max() + 1)])
     known = ~np.isnan(own)
-    return _ratio(scored, np.where(known, own, 0), known * 1.0)
+    rate = _ratio(scored, np.where(known, own, 0), known * 1.0)
+    return _never_certain(rate, scored, Truth.GENUINE, forgery)
 
 
 def share(scored: Scored, truth: Truth, counted: Flags) -> Rate:
     """How many of the trials of one kind are `counted`."""
     among = scored.truth == truth
     hits, totals = (np.bincount(scored.writer, rows) for rows in (among & counted, among))
-    return _ratio(scored, 100.0 * hits, 1.0 * totals)
+    return _never_certain(_ratio(scored, 100.0 * hits, 1.0 * totals), scored, truth)
+
+
+def _never_certain(rate: Rate, scored: Scored, *kinds: Truth) -> Rate:
+    """Resampling finds no error where none occurred, so the binomial bound stands in."""
+    trials = min(int(np.count_nonzero(scored.truth == kind)) for kind in kinds)
+    if rate.high or not trials:
+        return rate
+    return Rate(rate.value, rate.low, round(100 * (1 - 0.025 ** (1 / trials)), 3))
 
 
 def _ratio(scored: Scored, above: Floats, below: Floats) -> Rate:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
+from paraph.errors import InputError
 from paraph_tools.evaluation import rates
 from paraph_tools.evaluation.corpora import Writer
 from paraph_tools.evaluation.protocols import Plan, Protocol, Truth
@@ -52,7 +53,13 @@ def evaluated(
         seen = any(writer.corpus in trained_on for writer in writers)
     writers, bench = suited_to(method, writers, bench)
     if folds:
-        scored = score_in_folds(method.name, writers, plan, bench, folds)
+        try:
+            scored = score_in_folds(method.name, writers, plan, bench, folds)
+        except InputError as error:
+            raise InputError(
+                f"{error}. Each fold trains a model that has not seen its writers; "
+                "--folds 0 takes the shipped model instead"
+            ) from None
         model = f"fitted in {folds} folds that share no writer"
     else:
         scored = score_with(pipeline, writers, plan, bench)

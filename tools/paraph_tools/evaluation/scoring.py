@@ -31,11 +31,12 @@ def score_in_folds(
     pipelines: dict[Writer, Pipeline] = {}
     tested: list[Measured] = []
     if method.family in TRAINERS:
-        for group in groups:
+        for number, group in enumerate(groups, 1):
+            step = bench.titled(f"Fold {number} of {fold_count}")
             others = [writer for writer in writers if writer not in group]
-            pipeline = Pipeline(train(name, others, bench, plan.seed))
+            pipeline = Pipeline(train(name, others, step, plan.seed))
             pipelines |= dict.fromkeys(group, pipeline)
-            tested += measure(pipeline.method, enrollments(group, method, plan), bench)
+            tested += measure(pipeline.method, enrollments(group, method, plan), step)
         return scored(tested, pipelines.__getitem__)
     # Nothing before the classifier is learned, so one pass of alignments serves every fold.
     tests = [each for group in groups for each in enrollments(group, method, plan)]

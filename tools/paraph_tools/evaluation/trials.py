@@ -1,7 +1,7 @@
 """Running a method over enrollments: each file is read once, each reference set prepared once."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,6 +28,9 @@ class Bench:
     read: Callable[[Path], Specimen] = read_specimen
     progress: Callable[[Iterable[Any], str, int], Iterable[Any]] = lambda steps, label, total: steps
     unusable: dict[Path, str] = field(default_factory=dict)
+
+    def titled(self, title: str) -> "Bench":
+        return replace(self, progress=lambda s, label, n: self.progress(s, f"{title}: {label}", n))
 
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item], label: str
