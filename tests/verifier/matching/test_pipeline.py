@@ -88,6 +88,14 @@ def test_any_scribble_gets_a_finite_score_or_a_message(matcher, strokes):
         assert math.isfinite(decision.score)
 
 
+@pytest.mark.parametrize("clock", [0.9995, 1.0005])
+def test_a_slightly_different_clock_gives_the_same_score(matcher, clock):
+    references, probe = matcher.prepare(REFERENCES[:5], Signature), Writer(3).genuine(0)
+    drifted = replace(probe, time_s=tuple(clock * time_s for time_s in probe.time_s))
+    expected = matcher.decide(references, probe).score
+    assert matcher.decide(references, drifted).score == pytest.approx(expected, abs=0.01)
+
+
 def test_threads_get_the_same_scores_as_one_caller(matcher):
     references = matcher.prepare(REFERENCES[:5], Signature)
     with ThreadPoolExecutor(4) as pool:

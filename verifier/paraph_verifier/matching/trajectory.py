@@ -60,7 +60,7 @@ def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -
     steps_s[1:] = ink.time_s[1:] - ink.time_s[:-1]
     lifts_s = steps_s[ink.after_lift]
     steps_s[ink.after_lift] = np.minimum(np.maximum(lifts_s, 1 / RATE_HZ), longest_lift_s)
-    time_s = steps_s.cumsum()
+    time_s = _on_ticks(steps_s.cumsum(), ink.after_lift)
     duration_s = float(time_s[-1])
     if duration_s > LONGEST_S:
         raise InputError(
@@ -75,3 +75,15 @@ def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -
     pressure = None if ink.pressure is None else np.interp(ticks_s, time_s, ink.pressure) * down
     x, y = np.interp(ticks_s, time_s, ink.x), np.interp(ticks_s, time_s, ink.y)
     return Trajectory(x, y, pressure, down)
+
+
+def _on_ticks(time_s: Floats, after_lift: Flags) -> Floats:
+    """Give each stroke and lift whole ticks, so that a millisecond on the clock changes nothing."""
+    is_end = after_lift.copy()
+    is_end[:-1] |= after_lift[1:]
+    is_end[0] = is_end[-1] = True
+    ends_s = time_s[is_end]
+    ticks = np.zeros(len(ends_s))
+    # A 200 Hz pad gives exact halves, which rounding errors must not tip either way.
+    ticks[1:] = np.floor((ends_s[1:] - ends_s[:-1]) * RATE_HZ + 0.501)
+    return np.interp(time_s, ends_s, ticks.cumsum() / RATE_HZ)
