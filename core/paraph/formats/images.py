@@ -73,7 +73,7 @@ def is_image(head: bytes) -> bool:
 
 def read_scan(path: Path, crop: Crop | None = None) -> Scan:
     try:
-        from PIL import Image
+        from PIL import Image, UnidentifiedImageError
     except ImportError:
         raise missing_extra("scans", "reading an image") from None
     try:
@@ -90,7 +90,7 @@ def read_scan(path: Path, crop: Crop | None = None) -> Scan:
         cause = str(error)
     except Image.DecompressionBombError:
         cause = f"the image is too large; the limit is {MAX_PAGE_PIXELS:,} pixels"
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         cause = "this is not a PNG, JPEG or TIFF image, or its header is damaged"
     except (OSError, ValueError, SyntaxError, TypeError, EOFError) as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
@@ -163,7 +163,7 @@ def _grey(image: "Image") -> "Image":
 
     if image.mode.startswith(("I", "F")):
         deep = image.convert("F")
-        white = max(1.0, *deep.getextrema())  # type: ignore[type-var]
+        white = max(1.0, *deep.getextrema())
         return deep.point(lambda value: value * (255 / white)).convert("L")
     if image.has_transparency_data:
         paper = Image.new("RGBA", image.size, "white")

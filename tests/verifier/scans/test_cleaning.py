@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from paraph.errors import InputError
 from paraph_tools.scans import faults
@@ -46,6 +47,8 @@ FAULTS = {
     "150 dpi": lambda grey, random: faults.rescaled(grey, 0.5),
     "600 dpi": lambda grey, random: faults.rescaled(grey, 2),
     "a wide page": lambda grey, random: faults.unevenly_lit(np.pad(grey, 500, "edge"), random),
+    "a dark lid": lambda grey, random: np.pad(grey, ((30, 0), (4, 25)), constant_values=20),
+    "dark corners": lambda grey, random: np.asarray(Image.fromarray(ruled(grey)).rotate(2.5)),
     "a signing line": lambda grey, random: ruled(grey),
     "a dashed line": lambda grey, random: ruled(grey, dash_px=8),
     "a box": lambda grey, random: ruled(grey, box=True),

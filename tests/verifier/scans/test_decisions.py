@@ -60,6 +60,13 @@ def test_one_reference_or_copies_of_it_still_reject_a_stranger(method, copies):
     assert matcher.decide(references, signed(2, 0)).outcome != "accept"
 
 
+def test_a_second_scan_of_a_reference_does_not_narrow_the_profile():
+    matcher, again = Matcher(), [scan_of(pixels_of(each)[3:, 5:]) for each in SCANS[:2]]
+    distinct, doubled = (matcher.prepare(SCANS[:3] + extra, Scan) for extra in ([], again))
+    scores = [matcher.decide(each, signed(1, 5)).score for each in (distinct, doubled)]
+    assert scores[1] == pytest.approx(scores[0], abs=0.7)
+
+
 @pytest.mark.parametrize("method", ["position", "angle", "shape-context", "online-context"])
 def test_the_methods_of_table_2_verify_pens(method):
     matcher = Matcher(method)
@@ -106,7 +113,7 @@ def test_compare_plots_a_scan(request, tmp_path, references):
 
 
 def test_scans_enroll_and_verify_through_the_service(tmp_path, scan_files):
-    page = np.full((1600, 1200), 255, np.float32)
+    page = np.full((1600, 1200), 255, np.uint8)
     cv2.putText(page, "Pay the bearer", (60, 200), 0, 3, 0, 5)
     own = pixels_of(signed(1, 5))
     page[1000 : 1000 + own.shape[0], 400 : 400 + own.shape[1]] = own

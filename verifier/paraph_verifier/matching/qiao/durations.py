@@ -9,7 +9,7 @@ from paraph_verifier.matching.qiao.context import POINTS, counterparts
 from paraph_verifier.matching.qiao.sequence import Strokes
 from paraph_verifier.matching.trajectory import Ink
 
-NEAR_ZERO_SPEED = 0.4  # of the mean speed
+NEAR_ZERO_SPEED = 0.4  # of the median speed
 SHORTEST_SEGMENT = 4  # points
 COMPONENTS = 3  # J
 LEAST_VARIANCE = 1.0  # one point squared: the alignment is no finer than that
@@ -20,7 +20,7 @@ def breaking_points(ink: Ink) -> Indices:
     travelled = Strokes.of_pen(ink).travelled()
     point = np.minimum(travelled * (POINTS / travelled[-1]), POINTS - 1).astype(int)
     dwell_s = np.bincount(point[1:], np.diff(ink.time_s), POINTS)
-    is_slow = dwell_s * NEAR_ZERO_SPEED > np.median(dwell_s[dwell_s > 0]) if dwell_s.any() else []
+    is_slow = dwell_s * NEAR_ZERO_SPEED > np.median(dwell_s[dwell_s >= min(1e-9, dwell_s.max())])
     breaks = [0, POINTS - 1]
     for candidate in sorted(np.flatnonzero(is_slow), key=lambda index: -dwell_s[index]):
         if min(abs(candidate - other) for other in breaks) >= SHORTEST_SEGMENT:

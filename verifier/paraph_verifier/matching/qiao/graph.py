@@ -30,7 +30,7 @@ class Graph(NamedTuple):
 
     @property
     def end_vertex(self) -> Indices:
-        return self.start_vertex[np.arange(len(self.start)) ^ 1]
+        return np.asarray(self.start_vertex[np.arange(len(self.start)) ^ 1])
 
 
 def _sampled(branches: Sequence[Points], ends: Indices) -> Graph:

@@ -46,7 +46,9 @@ class NearestNeighbour(Method[Floats, Sequence[Floats]]):
         return Comparison(np.array(costs))
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
-        return np.log(np.array([comparison.measures.min(), statistics.averages[NEAREST, 0]]) + 0.01)
+        return np.asarray(
+            np.log(np.array([comparison.measures.min(), statistics.averages[NEAREST, 0]]) + 0.01)
+        )
 
 
 class Position(NearestNeighbour):

@@ -1,6 +1,7 @@
 """Section 2.3: from a writer's pen signatures to one trained field for each cluster of them."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ def align(contexts: Floats, reference: Online) -> tuple[float, Indices]:
 
 def register(references: Sequence[Online]) -> Registration:
     costs = np.zeros((len(references), len(references)))
-    for i, j in zip(*np.triu_indices(len(references), 1), strict=True):
+    for i, j in combinations(range(len(references)), 2):
         costs[i, j] = costs[j, i] = align(references[i].contexts, references[j])[0]
     fields = []
     for cluster in clusters(costs):

@@ -73,4 +73,4 @@ def gaps_between(first: Floats, second: Floats) -> Floats:
 
 def angles_between(first: Floats, second: Floats) -> Floats:
     gaps = gaps_between(first, second)
-    return np.minimum(gaps, np.float32(2 * np.pi) - gaps)
+    return np.asarray(np.minimum(gaps, np.float32(2 * np.pi) - gaps))

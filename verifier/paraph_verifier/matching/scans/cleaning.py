@@ -45,8 +45,6 @@ def clean(scan: Specimen) -> Ink:
     grey = np.frombuffer(scan.grey, np.uint8).reshape(scan.height, scan.width)
     if max(grey.shape) < MIN_EXTENT_PX or min(grey.shape) < 4:
         raise InputError(f"a scan of {scan.width} x {scan.height} pixels is too small to verify")
-    if cv2.mean(grey)[0] < MIN_BRIGHTNESS:
-        raise InputError(DARK)
     darkness = _darkness(grey)
     inked, paper = _threshold(darkness)
     unruled, skew = erase_ruling(inked)
@@ -63,12 +61,30 @@ def clean(scan: Specimen) -> Ink:
 def _darkness(grey: Grey) -> Grey:
     """The share of the local paper's brightness that each pixel lacks, so light cancels out."""
     height, width = grey.shape
+    brightness = cv2.mean(grey)[0]
+    if brightness < MIN_BRIGHTNESS:
+        raise InputError(DARK)
     cell = max(2, round((height * width) ** 0.5 / 80))
     paper = cv2.resize(grey, (-(-width // cell), -(-height // cell)), interpolation=cv2.INTER_AREA)
     # Closing wipes out whatever is as narrow as writing, and keeps the edge of a shadow.
     paper = cv2.morphologyEx(paper, cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))
     paper = cv2.resize(cv2.blur(paper, (3, 3)), (width, height), interpolation=cv2.INTER_LINEAR)
-    return np.asarray(255 - cv2.divide(grey, np.maximum(paper, 1), scale=255), np.uint8)
+    darkness = np.asarray(255 - cv2.divide(grey, np.maximum(paper, 1), scale=255), np.uint8)
+    _clear_surround(darkness, grey < brightness / 2)
+    return darkness
+
+
+def _clear_surround(darkness: Grey, is_dark: NDArray[np.bool_]) -> None:
+    """A scanner's lid shows as a dark band or wedge that runs along a side from a corner."""
+    for turns in range(4):
+        dark, cleared = np.rot90(is_dark, turns), np.rot90(darkness, turns)
+        quarter = dark.shape[1] // 4
+        if max(dark[0, :quarter].mean(), dark[0, -quarter:].mean()) < 0.95:
+            continue
+        depth = dark.argmin(axis=0)
+        is_band = (depth > 0) & (depth < len(dark) / 4)
+        cleared[(np.arange(len(dark))[:, None] < depth + 2) & is_band] = 0
+        cleared[:, dark.all(axis=0)] = 0
 
 
 def _threshold(darkness: Grey) -> tuple[Mask, float]:
@@ -97,7 +113,7 @@ def _drop_specks(inked: Mask) -> tuple[Mask, float]:
     """The letters and the dots near them, and the width of the pen."""
     count, labels, stats, centres = cv2.connectedComponentsWithStats(inked, connectivity=8)
     pixels = np.flatnonzero(inked.view(bool))
-    owners = labels.reshape(-1)[pixels]
+    owners = labels.reshape(-1)[pixels].astype(int)
 
     def marks(chosen: NDArray[np.bool_]) -> Mask:
         mask = np.zeros_like(inked)

@@ -1,6 +1,7 @@
 """The default methods for scans: each reference is bent onto the probe, patch by patch."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ class Elastic(Method[Patches, Sequence[Reference]]):
     def among(self, gathered: Sequence[Reference], references: Sequence[Patches]) -> Floats:
         """Every measure looks from both sides, so one registration serves a pair."""
         pairs = np.zeros((len(references), len(references), 3))
-        for i, j in zip(*np.triu_indices(len(references), 1), strict=True):
+        for i, j in combinations(range(len(references)), 2):
             pairs[i, j] = pairs[j, i] = gathered[i].measures(references[j])
         # Two scans of one sheet say nothing of how the writer varies.
         is_copy = pairs[:, :, SHAPE] < COPY_SHAPE

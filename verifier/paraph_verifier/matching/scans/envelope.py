@@ -40,7 +40,7 @@ def preprocess(ink: Ink) -> Floats:
 def upper_envelope(inked: Flags) -> Floats:
     """Section 3.4: the first inked pixel of each column. Empty columns are bridged."""
     columns = np.flatnonzero(inked.any(axis=0))
-    return np.interp(np.arange(WIDTH), columns, inked.argmax(axis=0)[columns] / HEIGHT)
+    return np.asarray(np.interp(np.arange(WIDTH), columns, inked.argmax(axis=0)[columns] / HEIGHT))
 
 
 def lower_envelope(inked: Flags) -> Floats:
@@ -50,7 +50,7 @@ def lower_envelope(inked: Flags) -> Floats:
 def projection(picture: Floats, axis: int) -> Floats:
     """Section 3.4: the ink in each column or row, over its mean so that pen width cancels."""
     sums: Floats = picture.sum(axis=axis)
-    return sums * (PROJECTION_SCALE / sums.mean())
+    return np.asarray(sums * (PROJECTION_SCALE / sums.mean()))
 
 
 class Envelope(Method[Profiles, Sequence[Profiles]]):

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from paraph.errors import InputError
 from paraph_verifier.matching.compiled import kernel
 from paraph_verifier.matching.scans.cleaning import BLANK, CROWDED, RADIUS_PX, Ink
+from paraph_verifier.matching.scans.ruling import Mask
 
-Mask = NDArray[np.uint8]
 Indices = NDArray[np.int64]
 Points = NDArray[np.float64]
+Pixel = int | np.intp  # an index into the flattened picture
 
 MAX_LENGTH_RADII = 150  # the most tangled signatures reach 50
 SPUR_PENS = 1.3  # thinning leaves whiskers about as long as the pen is wide
@@ -93,7 +94,7 @@ def _thin(line: Mask) -> None:
 
 
 @kernel
-def _neighbours(flat: Mask, steps: Indices, pixel: int, found: Indices) -> int:
+def _neighbours(flat: Mask, steps: Indices, pixel: Pixel, found: Indices) -> int:
     """Fill `found`. A diagonal neighbour counts only if no side neighbour leads to it."""
     count = 0
     for k in range(8):
@@ -105,7 +106,7 @@ def _neighbours(flat: Mask, steps: Indices, pixel: int, found: Indices) -> int:
 
 
 @kernel
-def _walk(flat: Mask, steps: Indices, first: int, second: int, path: Indices) -> int:
+def _walk(flat: Mask, steps: Indices, first: Pixel, second: Pixel, path: Indices) -> int:
     """Follow the line into `path` up to the next vertex, or round to `first`."""
     found = np.empty(8, np.int64)
     path[0], path[1], count = first, second, 2
