@@ -15,6 +15,7 @@ from paraph.errors import Fault, InputError
 from paraph.outcome import Outcome
 from paraph.scan import Scan
 from paraph.signature import Point, Signature
+from paraph_tools.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching import classifiers, statistics
 from paraph_verifier.matching.matcher import Matcher
@@ -142,7 +143,7 @@ def clouds():
     return 1 + 2 * labels[:, None] + noise * (0.2 + 0.3 * labels[:, None]), labels
 
 
-@pytest.mark.parametrize("name", ["LOGISTIC", "LOGISTIC_HEADS", "PCA_LINEAR", "BAYES", "SVM"])
+@pytest.mark.parametrize("name", ["LOGISTIC", "PCA_LINEAR", "BAYES", "SVM"])
 def test_each_classifier_ranks_genuine_evidence_above_forged_and_far_out_evidence(clouds, name):
     evidence, _ = clouds
     classifier = getattr(classifiers, name)
@@ -201,6 +202,26 @@ def test_a_damaged_model_is_refused_or_unchanged(tmp_path_factory, data):
     except InputError:
         return
     assert encode_model(model) == encode_model(read_model(THESIS_MODEL))
+
+
+def test_the_verifier_scores_with_the_method_that_its_settings_name(tmp_path):
+    matcher = Matcher("kholmatov:offsets:svm")
+    expected = matcher.decide(matcher.prepare(REFERENCES[:5], Signature), REFERENCES[6])
+    settings = '[verifier]\nmethod = "kholmatov:offsets:svm"'
+    with Sandbox(tmp_path, settings, pad=False) as sandbox:
+        admin = sandbox.admin()
+        admin.enroll("ada", REFERENCES[:5], consent="signed form")
+        result = admin.submit("ada", REFERENCES[6])
+    assert result.score == pytest.approx(expected.score, abs=0.01)
+
+
+def test_warming_up_for_scans_loads_their_methods():
+    code = (
+        f"import sys; from {Matcher.__module__} import Matcher\n"
+        "Matcher().warm_up(scans=True)\n"
+        "assert 'paraph_verifier.matching.scans.elastic' in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_deciding_loads_no_training_library_and_scipy_stays_importable():

@@ -45,14 +45,6 @@ def apply_linear(fitted: Arrays, evidence: Floats) -> Floats:
     return np.asarray(evidence @ fitted["weights"] + fitted["bias"])
 
 
-def fit_heads(evidence: Floats, labels: Indices) -> Arrays:
-    """One logistic regression against each kind of forgery."""
-    kinds = [kind for kind in (SKILLED, RANDOM) if kind in labels]
-    subsets = [np.isin(labels, (GENUINE, kind)) for kind in kinds]
-    heads = [fit_logistic(evidence[rows], labels[rows]) for rows in subsets]
-    return {name: np.array([head[name] for head in heads]) for name in ("weights", "bias")}
-
-
 def apply_heads(fitted: Arrays, evidence: Floats) -> Floats:
     """A signature is as genuine as the most doubtful head finds it."""
     return np.asarray((evidence @ fitted["weights"].T + fitted["bias"]).min(axis=1))
@@ -105,7 +97,6 @@ def apply_svm(fitted: Arrays, evidence: Floats) -> Floats:
 
 
 LOGISTIC = Classifier(fit_logistic, apply_linear)
-LOGISTIC_HEADS = Classifier(fit_heads, apply_heads)
 PCA_LINEAR = Classifier(fit_principal_component, apply_linear)
 BAYES = Classifier(fit_bayes, apply_bayes)
 SVM = Classifier(fit_svm, apply_svm)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from paraph.errors import InputError
-from paraph.scan import Specimen
+from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph.signature import Point, Signature
 from paraph_verifier.matching.model import read_model, shipped_path
@@ -37,11 +37,21 @@ class Matcher:
         self._defaults: dict[str, Pipeline] = {}
         self.chosen = load_pipeline(method, model, strictness) if method or model else None
 
-    def warm_up(self) -> None:
-        """Load the pen model and its kernels, so that the first decision is as quick as any."""
+    def warm_up(self, *, scans: bool = False) -> None:
+        """Load the models and their kernels, so that the first decision is as quick as any.
+
+        Those for scans cost memory, so they wait for a scan unless chosen or asked for.
+        """
         loops = [_loops(turns) for turns in (4.0, 4.2, 4.4, 4.6)]
-        self.decide(self.prepare(loops[1:], Signature), loops[0])
-        is_replay(fingerprint(loops[0]), [fingerprint(loops[0])])
+        rehearsals: list[tuple[Sequence[Specimen], Specimen]] = [(loops[1:], loops[0])]
+        if scans or (self.chosen and self.chosen.method.probe_kind is Scan):
+            from paraph_verifier.matching.scans.rendering import render
+
+            pictures = [render(each) for each in loops]
+            rehearsals += [(pictures[1:], pictures[0]), (loops[1:], pictures[0])]
+        for references, probe in rehearsals:
+            self.decide(self.prepare(references, type(probe)), probe)
+            is_replay(fingerprint(probe), [fingerprint(probe)])
 
     def pipeline(
         self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
