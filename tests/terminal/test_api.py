@@ -146,6 +146,7 @@ def test_waiting_requests_are_limited(door, user):
 
 
 def test_pages_are_limited_and_a_closed_one_frees_its_place(door):
+    until(lambda: door.metric("pages") == 0)
     with ExitStack() as pages:
         for _ in range(MAX_STREAMS):
             pages.enter_context(door.screens())

@@ -66,6 +66,7 @@ def test_a_visitor_enrolls_opens_the_door_and_leaves_nothing_behind(page, tmp_pa
             page.mouse.move(box["x"] + 50, box["y"] + 50)
             page.mouse.down()
             page.mouse.move(box["x"] + 250, box["y"] + 150, steps=20)
+            page.wait_for_timeout(200)  # a quicker stroke would be a stray tap
             page.mouse.up()
             expect_state(kiosk, "reject")
         assert process.returncode == 0
