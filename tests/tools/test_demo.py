@@ -45,9 +45,13 @@ def test_a_stopped_demo_leaves_nothing_behind(tmp_path):
 
 def test_a_corpus_gets_the_outcomes_of_compare_and_a_refused_writer_is_named(tmp_path):
     tap = Signature.from_strokes([[Point(i / 100, i, 0) for i in range(3)]])
+    # A stranger who goes on after a pause: cut short at first, and so played twice.
+    strokes = Writer(3).genuine().strokes()
+    late = [Point(p.time_s + strokes[-1][-1].time_s + 1.1, *p[1:]) for p in strokes[0][:30]]
+    hesitant = Signature.from_strokes([*strokes, late], units_per_mm=100)
     own = {"1": [tap] * 6, "2": [Writer(2).genuine(number) for number in range(6)]}
     for name, genuine in own.items():
-        for truth, signatures in (("genuine", genuine), ("forgery", [Writer(2).forgery()])):
+        for truth, signatures in (("genuine", genuine), ("forgery", [hesitant])):
             (folder := tmp_path / name / truth).mkdir(parents=True)
             for number, signature in enumerate(signatures):
                 write_signature(folder / f"{number}.json", signature)

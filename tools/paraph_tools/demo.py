@@ -22,7 +22,8 @@ from paraph_tools.synthetic import Writer
 USER = "ada"
 SEED = 5
 # These writers lift the pen only briefly, so the story need not wait as long as for a person.
-SETTINGS = "[capture]\npause_s = 0.9"
+# A fixed pause keeps a busy machine from ending the slow forgery early and asking for it again.
+SETTINGS = "[capture]\npause_s = 0.9\nend_early = false"
 INTRODUCTION = """\
 The verifier and the capture daemon run as real processes, in a temporary folder. The pad is \
 simulated: a pseudo-terminal that speaks a Wacom tablet's serial protocol. The signatures are \

@@ -19,6 +19,7 @@ from paraph.formats import ReadOptions, read_signature
 from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.messages.client import Event, Prompt, Result
 from paraph.outcome import Outcome
+from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
 from paraph_tools.comparing import Comparer
 from paraph_tools.evaluation.corpora import Sample, find_writers, natural_order
@@ -27,6 +28,7 @@ from paraph_tools.simulated.pad import SimulatedPad
 from paraph_verifier.matching.matcher import Matcher
 
 MOST_PADS = 10
+REST_S = CaptureSettings().pause_s + 1
 REQUIRED_AGREEMENT = 0.97
 SETTINGS = """
 [verifier]
@@ -166,17 +168,22 @@ class _Seat(NamedTuple):
 
     @contextmanager
     def signing(self, *signatures: Signature) -> Iterator[OnEvent]:
-        waiting = list(signatures)
+        """One at each prompt. Asked again, the hand finishes and rests first, as a person does."""
+        waiting, done = list(signatures), threading.Event()
+
+        def sign(signature: Signature, rest_s: float) -> None:
+            if not done.wait(rest_s):
+                self.pad.play(signature)
 
         def on_event(event: Event) -> None:
             if isinstance(event, Prompt) and waiting:
-                self.pad.stop()
-                hand.submit(self.pad.play, waiting.pop(0))
+                hand.submit(sign, waiting.pop(0), REST_S if event.reason else 0)
 
         with ThreadPoolExecutor(1) as hand:
             try:
                 yield on_event
             finally:
+                done.set()
                 self.pad.stop()
 
 
@@ -212,7 +219,8 @@ class _Run:
         for path, _ in cast.probes:
             if self.stopped.is_set():
                 return
-            with seat.signing(self._read(path)) as on_event:
+            probe = self._read(path)
+            with seat.signing(probe, probe) as on_event:
                 result = seat.admin.verify(cast.name, pad=seat.name, on_event=on_event)
             self._advance()
             yield result
