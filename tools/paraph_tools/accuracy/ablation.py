@@ -17,7 +17,7 @@ ABLATIONS = {
     "Nothing": (),
     "The network's outputs (it still finds the path)": ("distance", "traits", "cost", "effort"),
     "Traits": ("traits",),
-    "Acceleration, bend and height": ("acceleration", "bend", "height"),
+    "Acceleration and bend": ("acceleration", "bend"),
     "Pressure": ("pressure",),
     "Slowness and effort": ("slowness", "effort"),
     "The nearest reference": ("nearest", "closeness"),

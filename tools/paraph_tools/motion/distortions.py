@@ -11,6 +11,7 @@ from paraph_verifier.matching.motion.channels import DOWN, X, Y, slope, smoothed
 from paraph_verifier.matching.trajectory import LEAST_POINTS
 
 TILT_RADIANS = 0.07
+SLIP_SHARE = 0.15
 
 
 @kernel
@@ -65,6 +66,27 @@ def forged(track: Floats, random: Generator) -> Floats:
         for i in range(count):
             result[row, i] += astray[row, i] - corrected[i]
     return _retimed(result, lasts)
+
+
+def slipped(track: Floats, random: Generator) -> Floats:
+    """Now and then the pen lands late, lifts early, skips, or adds a dot."""
+    late, early, skips, dots = random.random(4) < SLIP_SHARE
+    if late:
+        track = track[:, random.integers(min(track.shape[1] // 10, 15) + 1) :]
+    if early:
+        track = track[:, : track.shape[1] - random.integers(min(track.shape[1] // 8, 30) + 1)]
+    track = track.copy()
+    for start in random.integers(track.shape[1], size=random.integers(1, 4)) if skips else ():
+        gap = track[:, start : start + random.integers(4, 11)]
+        gap[:] = np.linspace(gap[:, 0], gap[:, -1], gap.shape[1], axis=1)
+        gap[DOWN] = gap[DOWN].round()
+        gap[DOWN, 1:-1] = 0
+    if dots and random.random() < 0.5:
+        end = np.append(track[:DOWN, -1], 0)
+        dot = end + np.append(random.normal(0, 0.5, 2), 1)
+        flight = np.linspace(end, dot * [1, 1, 0], random.integers(8, 30), axis=1)
+        track = np.column_stack([track, flight, *[dot] * 4])
+    return np.ascontiguousarray(track)
 
 
 @kernel

@@ -29,7 +29,7 @@ Parameters = dict[str, list[Tensor]]  # for each of `SHAPES`, one matrix or vect
 
 LESSONS_A_STEP = 3
 WARM_UP_STEPS = 20
-SHARPNESS = 12.0  # of the ranking loss, per unit of log distance
+SHARPNESS = 16.0  # of the ranking loss, per unit of log distance
 SPREAD_POWER = 0.65  # how far the references' own spread excuses a distance
 ALIGNMENT_SHARE = 0.3  # of the loss; the traits and the effort carry the rest
 EFFORT_WEIGHT = 0.2

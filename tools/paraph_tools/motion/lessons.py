@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from paraph_tools.motion.distortions import coarsened, forged, restyled, varied
+from paraph_tools.motion.distortions import coarsened, forged, restyled, slipped, varied
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.motion.channels import frames_of
 
@@ -35,8 +35,9 @@ def lesson(hand: Hand, random: Generator) -> list[Floats]:
         tracks = [track[:, ::-1].copy() for track in tracks]
     slant, ripples = _slant(random), random.normal(size=(2, 4)) * [0.12, 1.5, 1.5, 3]
     tempo = np.exp(random.normal(-0.05, 0.2))
-    grain = random.uniform(0, 1) if random.random() < COARSE_SHARE else 0
+    grain = random.uniform(0, 0.8) if random.random() < COARSE_SHARE else 0
     tracks = [varied(restyled(track, slant, ripples), tempo, random) for track in tracks]
+    tracks = [slipped(track, random) for track in tracks]
     # Not every signature of a lesson is coarse, as when a writer moves to another pad.
     tracks = [coarsened(t, grain, random) if grain and random.random() < 0.8 else t for t in tracks]
     return [frames_of(track) for track in tracks]

@@ -16,7 +16,7 @@ VX, VY, SPEED, COS, SIN, AX, AY, ALONG, ACROSS, TURN, LOG_SPEED, PLACE_X, PLACE_
 CHANNELS = 14
 STANDARDISED = (VX, VY, SPEED, AX, AY, ALONG, ACROSS, PLACE_X, PLACE_Y)
 
-SMOOTHING_POINTS = 1.5  # a Gaussian's deviation; at 100 Hz it passes about 9 Hz
+SMOOTHING_POINTS = 1.1  # a Gaussian's deviation; at 100 Hz it passes about 12 Hz
 PRESSURE_SMOOTHING_POINTS = 2.0
 CRAWL = 0.1  # of the mean speed; a slower pen has no heading worth the name
 LIMIT = 4.0  # deviations, so that one wild sample cannot decide
@@ -80,6 +80,7 @@ def frames_of(track: Floats) -> Floats:
 def _channels(track: Floats) -> Floats:
     count = track.shape[1]
     x, y = smoothed(track[X], SMOOTHING_POINTS), smoothed(track[Y], SMOOTHING_POINTS)
+    _even_out(x, y, track[DOWN])
     vx, vy, speed, inked = slope(x), slope(y), np.empty(count), 1e-9
     for i in range(count):
         speed[i] = math.sqrt(vx[i] ** 2 + vy[i] ** 2)
@@ -101,6 +102,27 @@ def _channels(track: Floats) -> Floats:
         out[LOG_SPEED, i] = 1.5 * math.log(pace)
         out[INK, i] = 2 * track[DOWN, i] - 1.5
     return out
+
+
+@kernel
+def _even_out(x: Floats, y: Floats, down: Floats) -> None:
+    """Stretch the page halfway towards equal movement in all directions, in place.
+
+    Slant and proportions change from day to day, yet they also say something of the writer.
+    """
+    vx, vy, xx, xy, yy = slope(x), slope(y), 0.0, 0.0, 0.0
+    for i in range(len(x)):
+        xx += vx[i] * vx[i] * down[i]
+        xy += vx[i] * vy[i] * down[i]
+        yy += vy[i] * vy[i] * down[i]
+    least = 0.02 * (xx + yy) + 1e-30
+    xx, yy = xx + least, yy + least
+    # Up to scale, this takes the square root of the covariance. Twice gives the fourth root.
+    for _ in range(2):
+        root = math.sqrt(xx * yy - xy * xy)
+        xx, yy = xx + root, yy + root
+    for i in range(len(x)):
+        x[i], y[i] = (yy * x[i] - xy * y[i]) / (xx + yy), (xx * y[i] - xy * x[i]) / (xx + yy)
 
 
 def pressure_of(trajectory: Trajectory) -> Floats | None:

@@ -7,40 +7,46 @@ import numpy as np
 
 from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.motion.channels import ACROSS, AX, AY, CHANNELS, PLACE_Y
-from paraph_verifier.matching.motion.network import ALIGNED, EFFORT, TRAIT, TRAITS
+from paraph_verifier.matching.motion.channels import (
+    ACROSS,
+    AX,
+    AY,
+    CHANNELS,
+    frames_of,
+    pressure_of,
+    track_of,
+)
+from paraph_verifier.matching.motion.network import ALIGNED, EFFORT, TRAIT, TRAITS, Weights, embed
+from paraph_verifier.matching.trajectory import Trajectory
 
 # A frame's row holds the network's outputs, then the plain channels, then pressure.
 PLAIN = EFFORT
 PRESSURE = PLAIN + CHANNELS
 ROW = 64
 
-MEASURES = ("distance", "traits", "cost", "acceleration", "bend", "height", "pressure")
+MEASURES = ("distance", "traits", "cost", "acceleration", "bend", "pressure")
 FLOOR = 0.002  # keeps the logarithm of a perfect match finite
-
-# Where there is no pressure to compare, it is taken to differ this many times as much as
-# acceleration does. If only the probe lacks it, that is set at what forgers show, so that hiding
-# pressure gains nothing.
-UNMEASURED_PRESSURE = 1.05
-WITHHELD_PRESSURE = 1.3
 
 
 class Features(NamedTuple):
     aligned: Floats  # [channel, frame], as DTW takes it
     rows: Floats  # [frame, ROW]
     has_pressure: bool
-    pace: Floats  # the log of the duration, and the mean effort
+    pace: Floats  # the log of the time on paper, and the mean effort
 
 
-def features_of(frames: Floats, outputs: Floats, pressure: Floats | None) -> Features:
-    rows, pace = _rows(frames, outputs)
+def features_of(trajectory: Trajectory, weights: Weights) -> Features:
+    frames, pressure = frames_of(track_of(trajectory)), pressure_of(trajectory)
+    outputs = embed(frames, weights)
+    rows, effort = _rows(frames, outputs)
+    pace = np.array([math.log(np.count_nonzero(trajectory.down)), effort])
     if pressure is not None:
         rows[:, PRESSURE] = pressure
     return Features(outputs[:ALIGNED], rows, pressure is not None, pace)
 
 
 @kernel
-def _rows(frames: Floats, outputs: Floats) -> tuple[Floats, Floats]:
+def _rows(frames: Floats, outputs: Floats) -> tuple[Floats, float]:
     count = frames.shape[1]
     rows = np.zeros((count, ROW), np.float32)
     for i in range(count):
@@ -48,17 +54,13 @@ def _rows(frames: Floats, outputs: Floats) -> tuple[Floats, Floats]:
             rows[i, output] = outputs[output, i]
         for channel in range(CHANNELS):
             rows[i, PLAIN + channel] = (frames[channel, i] + frames[CHANNELS + channel, i]) / 2
-    return rows, np.array([math.log(count), outputs[EFFORT].mean()])
+    return rows, outputs[EFFORT].mean()
 
 
 def measures_between(probe: Features, reference: Features, total: float, path: Indices) -> Floats:
     """One value for each of `MEASURES`."""
-    stand_in = 0.0
-    if not reference.has_pressure:
-        stand_in = UNMEASURED_PRESSURE
-    elif not probe.has_pressure:
-        stand_in = WITHHELD_PRESSURE
-    return _measures(probe.rows, reference.rows, total, path, stand_in)
+    has_pressure = probe.has_pressure and reference.has_pressure
+    return _measures(probe.rows, reference.rows, total, path, has_pressure)
 
 
 @kernel
@@ -76,7 +78,7 @@ def gaps_along(first: Floats, second: Floats, path: Indices) -> Floats:
 
 @kernel
 def _measures(
-    probe: Floats, reference: Floats, total: float, path: Indices, stand_in: float
+    probe: Floats, reference: Floats, total: float, path: Indices, has_pressure: bool
 ) -> Floats:
     gaps = gaps_along(probe, reference, path)
     traits = 0.0
@@ -90,7 +92,7 @@ def _measures(
             total / (len(probe) + len(reference)) + FLOOR,
             acceleration,
             gaps[PLAIN + ACROSS] + FLOOR,
-            gaps[PLAIN + PLACE_Y] + FLOOR,
-            stand_in * acceleration if stand_in else gaps[PRESSURE] + FLOOR,
+            # Where both can be measured, these two are about the same size.
+            gaps[PRESSURE] + FLOOR if has_pressure else acceleration,
         ]
     )

@@ -11,10 +11,9 @@ from paraph.settings.verifier import Strictness
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.method import Comparison, Method, Thresholds
-from paraph_verifier.matching.motion.channels import frames_of, pressure_of, track_of
 from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS, evidence_of
 from paraph_verifier.matching.motion.measures import Features, features_of, measures_between
-from paraph_verifier.matching.motion.network import Weights, embed, weights_of
+from paraph_verifier.matching.motion.network import Weights, weights_of
 from paraph_verifier.matching.statistics import NEAREST, ReferenceStatistics
 from paraph_verifier.matching.trajectory import trajectory_of
 
@@ -22,7 +21,7 @@ STEP_PENALTY = 0.15
 
 THRESHOLDS: Mapping[Strictness, Thresholds] = {
     "convenient": Thresholds.at(-2.5),
-    "balanced": Thresholds.at(-1.2),
+    "balanced": Thresholds.at(-1.3),
     "strict": Thresholds.at(1.0),
 }
 
@@ -31,11 +30,12 @@ class References(NamedTuple):
     features: Sequence[Features]
     bank: dtw.Bank
     pace: Floats
+    has_pressure: bool
 
 
 class Motion(Method[Features, References]):
     family = "motion"
-    revision = 2
+    revision = 3
     classifier = BOUNDED_HEADS
     training_counts = (1, 2, 3, 5, 8, 12)
     thresholds = THRESHOLDS
@@ -45,19 +45,19 @@ class Motion(Method[Features, References]):
         return weights_of(self.learned)
 
     def features(self, specimen: Specimen) -> Features:
-        trajectory = trajectory_of(specimen)
-        frames = frames_of(track_of(trajectory))
-        return features_of(frames, embed(frames, self.weights), pressure_of(trajectory))
+        return features_of(trajectory_of(specimen), self.weights)
 
     def gather(self, references: Sequence[Features]) -> References:
         bank = dtw.Bank([each.aligned for each in references])
-        return References(references, bank, np.mean([each.pace for each in references], axis=0))
+        pace = np.mean([each.pace for each in references], axis=0)
+        return References(references, bank, pace, any(each.has_pressure for each in references))
 
     def compare(self, gathered: References, probe: Features) -> Comparison:
         totals, paths = dtw.align(probe.aligned, gathered.bank, STEP_PENALTY)
         alignments = zip(gathered.features, totals.tolist(), paths, strict=True)
         measures = [measures_between(probe, *alignment) for alignment in alignments]
-        return Comparison(np.array(measures), probe.pace - gathered.pace)
+        withholds = gathered.has_pressure and not probe.has_pressure
+        return Comparison(np.array(measures), np.array([*(probe.pace - gathered.pace), withholds]))
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
         closeness = statistics.averages[NEAREST]

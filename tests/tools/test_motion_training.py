@@ -1,0 +1,96 @@
+"""Training the default pen method."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paraph.errors import InputError
+from paraph.formats import write_signature
+from paraph.outcome import Outcome
+from paraph.signature import Signature
+from paraph_tools.evaluation.corpora import find_writers
+from paraph_tools.evaluation.trials import Bench
+from paraph_tools.motion import training
+from paraph_tools.motion.lessons import LESSON, Hand, lesson
+from paraph_tools.synthetic import Writer
+from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.model import read_model, shipped_path, write_model
+from paraph_verifier.matching.motion.channels import LIMIT, frames_of, track_of
+from paraph_verifier.matching.motion.network import embed, weights_of
+from paraph_verifier.matching.trajectory import trajectory_of
+from tests.commands import paraph
+
+SHIPPED = read_model(shipped_path("motion"))
+TRACKS = [track_of(trajectory_of(Writer(0).genuine(n))) for n in range(8)]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    root = tmp_path_factory.mktemp("corpus")
+    for seed in range(6):
+        for kind, count in (("genuine", 8), ("forgery", 3)):
+            (folder := root / f"w{seed}" / kind).mkdir(parents=True)
+            for n in range(count):
+                write_signature(folder / f"{n}.json", getattr(Writer(seed), kind)(n))
+    return root
+
+
+@pytest.fixture
+def learning():
+    pytest.importorskip("torch", reason="only learning a network needs the train extra")
+    from paraph_tools.motion import learning
+
+    return learning
+
+
+def outcomes_for_a_new_writer(model_path):
+    matcher, writer = Matcher(model=model_path), Writer(77)
+    references = matcher.prepare([writer.genuine(n) for n in range(5)], Signature)
+    probes = (writer.genuine(5), writer.forgery(0))
+    return [matcher.decide(references, probe).outcome for probe in probes]
+
+
+def test_a_small_corpus_keeps_the_network_and_refits_the_classifier(corpus, tmp_path):
+    assert paraph("train", corpus, "-o", tmp_path / "own.npz").returncode == 0
+    own = read_model(tmp_path / "own.npz")
+    assert all(np.array_equal(own.learned[name], SHIPPED.learned[name]) for name in own.learned)
+    assert not np.array_equal(own.classifier["weights"], SHIPPED.classifier["weights"])
+    assert outcomes_for_a_new_writer(tmp_path / "own.npz") == [Outcome.ACCEPT, Outcome.REJECT]
+
+
+def test_a_new_network_without_pytorch_names_the_extra(corpus, monkeypatch):
+    monkeypatch.setattr(training, "LEAST_WRITERS_FOR_A_NETWORK", 6)
+    monkeypatch.setattr(training, "find_spec", lambda _: None)
+    with pytest.raises(InputError, match="'train' extra"):
+        training.train("motion", find_writers(corpus), Bench(jobs=1), 0)
+
+
+@given(st.integers(0, 10_000), st.integers(8, 150), st.booleans(), st.booleans())
+def test_any_writer_gives_a_whole_lesson(seed, points, two_sessions, has_forgeries):
+    tracks = [track[:, :points].copy() for track in TRACKS]
+    hand = Hand([tracks[:4], tracks[4:]][: 1 + two_sessions], tracks[:2] if has_forgeries else [])
+    frames = lesson(hand, np.random.default_rng(seed))
+    assert len(frames) == LESSON
+    assert all(each.size and np.abs(each).max() <= LIMIT for each in frames)
+
+
+def test_learning_sees_the_network_that_decides(learning):
+    parameters = learning.initial_parameters(np.random.default_rng(0))
+    signatures = [frames_of(track) for track in TRACKS[:3]]
+    outputs, spans = learning.forward(parameters, signatures)
+    for frames, (start, stop) in zip(signatures, spans, strict=True):
+        found = embed(frames, weights_of(learning.arrays_of(parameters)))
+        np.testing.assert_allclose(outputs.detach()[start:stop, : len(found)].T, found, atol=0.05)
+
+
+@pytest.mark.usefixtures("learning")
+def test_a_seed_rebuilds_the_same_working_model(corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "LEAST_WRITERS_FOR_A_NETWORK", 6)
+    monkeypatch.setattr(training, "MOST_STEPS", 10)
+    writers = find_writers(corpus)
+    first, again, other = (training.train("motion", writers, Bench(jobs=1), s) for s in (1, 1, 2))
+    assert np.array_equal(first.learned["hidden"], again.learned["hidden"])
+    assert not np.array_equal(first.learned["hidden"], other.learned["hidden"])
+    write_model(tmp_path / "new.npz", first)
+    assert outcomes_for_a_new_writer(tmp_path / "new.npz") == [Outcome.ACCEPT, Outcome.REJECT]
