@@ -116,14 +116,14 @@ def test_the_expected_functions_are_the_gradient_of_log_z(lattice):
 def test_training_makes_the_known_order_likelier():
     mean, other = (Online.of(Writer(2).genuine(n)) for n in range(2))
     x = crf.Observations.of(mean.strokes)
-    labels = crf.Field(x, crf.INITIAL_WEIGHTS).decode(other.graph)
+    labels = crf.Field(x, crf.PRIOR_WEIGHTS).decode(other.graph)
     lattice = crf.Lattice.of(x, other.graph)
 
     def log_likelihood(weights):
         return -lattice.functions(labels).sum(0) @ weights - lattice.expectations(weights)[0]
 
     trained = crf.train(x, [(other.graph, labels)]).weights
-    assert log_likelihood(trained) > log_likelihood(crf.INITIAL_WEIGHTS)
+    assert log_likelihood(trained) > log_likelihood(crf.PRIOR_WEIGHTS)
 
 
 def test_the_chi_squared_cost_is_equation_12():

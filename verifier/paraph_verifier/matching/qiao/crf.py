@@ -27,7 +27,8 @@ OBSERVATIONS = EDGES * 7 // 4
 # The state functions g, then the transition functions f.
 ANGLE, ACROSS, DOWN, TURN, STAY, LIFT, LIFT_WITH_X, MID_STROKE = range(8)
 STATES, FUNCTIONS = 3, 8
-INITIAL_WEIGHTS = np.array([2, 3, 2, 2, 0.3, 6, 1, 2])
+# The prior is centred here, not on zero: a few references alone give wild weights.
+PRIOR_WEIGHTS = np.array([2, 3, 2, 2, 0.3, 6, 1, 2])
 LEAST_VARIANCE = 0.05  # of a function that training never sees, which would have no prior
 LARGEST_WEIGHT = 30.0
 MOST_ITERATIONS = 15
@@ -111,7 +112,7 @@ class Field(NamedTuple):
         Equation 1 cannot compare fields: it is high wherever one labelling beats the rest, however
         badly that one fits.
         """
-        return Lattice.of(self.x, graph).viterbi(INITIAL_WEIGHTS)[1]
+        return Lattice.of(self.x, graph).viterbi(PRIOR_WEIGHTS)[1]
 
 
 def train(x: Observations, samples: Sequence[tuple[Graph, Indices]]) -> Field:
@@ -123,21 +124,21 @@ def train(x: Observations, samples: Sequence[tuple[Graph, Indices]]) -> Field:
         [each.functions(y) for each, (_, y) in zip(lattices, samples, strict=True)]
     )
     totals = observed.sum(axis=0)
-    precision = np.maximum(observed.var(axis=0), LEAST_VARIANCE)  # 1 / sigma_k ** 2
-    # In units of each weight's rough standard error, the search needs few steps.
-    unit = 1 / np.sqrt(observed.var(axis=0) * len(observed) + len(samples))
+    # 1 / sigma_k ** 2 is the variance of a function's sum over one signature.
+    precision = np.maximum(observed.var(axis=0), LEAST_VARIANCE) * OBSERVATIONS
+    sigma = precision**-0.5
 
-    def loss(scaled: Floats) -> tuple[float, Floats]:
-        weights = scaled * unit
+    def loss(deviations: Floats) -> tuple[float, Floats]:
+        weights = PRIOR_WEIGHTS + deviations * sigma
         log_z, expected = zip(*(each.expectations(weights) for each in lattices), strict=True)
-        value = weights @ totals + sum(log_z) + precision @ weights**2 / 2
-        return value, (totals - sum(expected) + precision * weights) * unit
+        value = weights @ totals + sum(log_z) + deviations @ deviations / 2
+        return value, (totals - sum(expected)) * sigma + deviations
 
-    start = INITIAL_WEIGHTS / unit
-    bounds = [(0, LARGEST_WEIGHT / each) for each in unit]
+    bounds = np.column_stack([-PRIOR_WEIGHTS, LARGEST_WEIGHT - PRIOR_WEIGHTS]) / sigma[:, None]
+    start = np.zeros(FUNCTIONS)
     options = {"maxiter": MOST_ITERATIONS, "ftol": 2e-3}
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return Field(x, found.x * unit)
+    return Field(x, PRIOR_WEIGHTS + found.x * sigma)
 
 
 @kernel

@@ -39,7 +39,7 @@ class Online(NamedTuple):
     def of(cls, signature: Signature) -> "Online":
         ink = ink_of(signature)
         strokes, graph = Strokes.of_pen(ink), graph_of(clean(render(signature)))
-        labels = crf.Field(crf.Observations.of(strokes), crf.INITIAL_WEIGHTS).decode(graph)
+        labels = crf.Field(crf.Observations.of(strokes), crf.PRIOR_WEIGHTS).decode(graph)
         route = labels[np.diff(labels, prepend=-1) != 0]
         return cls(strokes, contexts_of(strokes), breaking_points(ink), graph, route)
 
@@ -99,7 +99,7 @@ def _train(mean: Online, others: Sequence[Online]) -> crf.Field:
 def _labels(x: crf.Observations, signature: Online) -> Indices:
     """Y: the edge of a signature's graph that is aligned to each edge of the mean signature."""
     lattice = crf.Lattice.of(x, signature.graph)
-    costs = lattice.state_costs(crf.INITIAL_WEIGHTS)[:, signature.route]
+    costs = lattice.state_costs(crf.PRIOR_WEIGHTS)[:, signature.route]
     steps = np.rint(counterparts(matching_cost(costs.T)[1])).astype(int)
     # Equation 8 allows no skipped edge, so the labels lag until they catch up.
     order = np.arange(len(steps))
