@@ -96,6 +96,13 @@ def test_a_batch_answers_every_line_in_order_and_goes_on_after_errors(files):
     assert answers[len(bad) :] == alone * 20
 
 
+def test_probes_that_come_once_score_as_they_do_when_repeated(files):
+    lines = "".join(
+        line(files, probe) + "\n" for probe in ("bob0", "cut", "ada5", "forged")
+    ).encode()
+    assert answers_to(lines) * 2 == answers_to(lines * 2)
+
+
 def test_a_batch_as_windows_saves_it_gives_the_same_answers(files):
     lines = [line(files, "ada5"), line(files, "forged")]
     saved = "\r\n \r\n".join(["", *lines, ""]).encode("utf-8-sig")

@@ -1,9 +1,9 @@
 """`compare --batch`: a line of JSON in, a line of JSON out, on all cores."""
 
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import msgspec
 
@@ -26,7 +26,12 @@ class Request(msgspec.Struct, frozen=True):
     probe: str
 
 
-Line = tuple[int, Request | InputError]
+class Line(NamedTuple):
+    number: int
+    request: Request | InputError
+    lone_probe: str | None  # the probe, if nothing else in the window names it
+
+
 _decoder = msgspec.json.Decoder(Request)
 
 
@@ -47,8 +52,8 @@ def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | 
 def _answers(comparer: Comparer, task: Sequence[Line]) -> Iterator[tuple[int, bytes]]:
     for start in range(0, len(task), FILES_AHEAD):
         lines = task[start : start + FILES_AHEAD]
-        comparer.look_ahead(request.probe for _, request in lines if isinstance(request, Request))
-        for number, request in lines:
+        comparer.look_ahead(line.lone_probe for line in lines if line.lone_probe)
+        for number, request, _ in lines:
             yield number, _answer(comparer, request)
             comparer.put_down()
 
@@ -68,15 +73,22 @@ def _answer(comparer: Comparer, request: Request | InputError) -> bytes:
 
 
 def _windows(source: BinaryIO) -> Iterator[list[Line]]:
-    window: list[Line] = []
+    window: dict[int, Request | InputError] = {}
     size = 0
     for number, line in enumerate(_lines(source)):
-        window.append((number, _request(line)))
+        window[number] = _request(line)
         size += len(line)
         if len(window) == WINDOW_LINES or size > WINDOW_LENGTH:
-            yield window
-            window, size = [], 0
-    yield window
+            yield _with_lone_probes(window)
+            window, size = {}, 0
+    yield _with_lone_probes(window)
+
+
+def _with_lone_probes(window: dict[int, Request | InputError]) -> list[Line]:
+    valid = {number: each for number, each in window.items() if isinstance(each, Request)}
+    uses = Counter(path for each in valid.values() for path in (each.probe, *each.references))
+    lone = {number: each.probe for number, each in valid.items() if uses[each.probe] == 1}
+    return [Line(number, request, lone.get(number)) for number, request in window.items()]
 
 
 def _lines(source: BinaryIO) -> Iterator[str]:
@@ -102,8 +114,8 @@ def _request(line: str) -> Request | InputError:
 def _tasks(window: Sequence[Line], jobs: int) -> Iterator[list[Line]]:
     """The first line alone; then the lines by their references, split only to fill the cores."""
     groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
-    for number, request in window[1:]:
-        groups[request.references if isinstance(request, Request) else ()].append((number, request))
+    for line in window[1:]:
+        groups[line.request.references if isinstance(line.request, Request) else ()].append(line)
     yield list(window[:1])
     most = max(LEAST_LINES_PER_TASK, len(window) // jobs + 1)
     task: list[Line] = []

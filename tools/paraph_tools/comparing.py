@@ -22,6 +22,7 @@ class Comparer:
     def __init__(self, matcher: Matcher, reading: ReadOptions) -> None:
         self.matcher, self.reading = matcher, reading
         self._in_hand: dict[str, Specimen] = {}
+        self._ahead: dict[str, Any] = {}
         self._kind = lru_cache(16 * FILES_KEPT[Signature])(lambda path: type(self.read(path)))
         self._features = {kind: lru_cache(n)(self._extract) for kind, n in FILES_KEPT.items()}
         self._reference_set = lru_cache(REFERENCE_SETS_KEPT)(self._prepare)
@@ -38,21 +39,27 @@ class Comparer:
     def look_ahead(self, paths: Iterable[str]) -> None:
         """Read pen files, then extract their features: a third faster than taking turns.
 
-        A failure is left for `decide` to meet again and report.
+        They are for probes that come only once, so they are not kept. A failure is left for
+        `decide` to meet again and report.
         """
+        self._ahead.clear()
         for path in paths:
             with suppress(Exception):
                 if self._kind(path) is not Signature:
                     return
         for path in list(self._in_hand):
             with suppress(Exception):
-                self._features[Signature](self.matcher.pipeline({Signature}, Signature), path)
+                self._ahead[path] = self._extract(
+                    self.matcher.pipeline({Signature}, Signature), path
+                )
 
     def decide(self, references: Sequence[str], probe: str) -> tuple[ReferenceSet, Decision]:
         kind = self._kind(probe)
         reference_set = self._reference_set(tuple(references), kind)
         pipeline = reference_set.pipeline
-        return reference_set, pipeline.decide(reference_set, self._features[kind](pipeline, probe))
+        ahead = self._ahead
+        features = ahead[probe] if probe in ahead else self._features[kind](pipeline, probe)
+        return reference_set, pipeline.decide(reference_set, features)
 
     def _prepare(self, paths: tuple[str, ...], probe_kind: type[Specimen]) -> ReferenceSet:
         check_reference_count(len(paths))

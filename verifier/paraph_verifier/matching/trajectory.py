@@ -86,4 +86,4 @@ def _on_ticks(time_s: Floats, after_lift: Flags) -> Floats:
     ticks = np.zeros(len(ends_s))
     # A 200 Hz pad gives exact halves, which rounding errors must not tip either way.
     ticks[1:] = np.floor((ends_s[1:] - ends_s[:-1]) * RATE_HZ + 0.501)
-    return np.interp(time_s, ends_s, ticks.cumsum() / RATE_HZ)
+    return np.asarray(np.interp(time_s, ends_s, ticks.cumsum() / RATE_HZ))
