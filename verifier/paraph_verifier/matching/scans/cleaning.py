@@ -12,11 +12,15 @@ from paraph_verifier.matching.scans.ruling import Mask, erase_ruling
 
 Grey = NDArray[np.uint8]
 
+# The pictures are small, callers bring their own threads, and a pool does not survive a fork.
+cv2.setNumThreads(0)
+
 RADIUS_PX = 128  # the ink's root mean square distance from its centre, after scaling
 MARGIN_PX = 8
 MIN_BRIGHTNESS = 40
 MIN_CONTRAST = 0.10  # of the paper's brightness; pencil reaches 0.2
 MIN_CONTRAST_GRAINS = 4.0  # in standard deviations of the bare paper
+QUARTILE_SIGMAS = 0.674
 INK_LEVEL = 0.4  # of the way from the paper's darkness to the ink's
 MAX_INK_SHARE = 0.45
 MIN_EXTENT_PX = 24
@@ -90,10 +94,8 @@ def _clear_surround(darkness: Grey, is_dark: NDArray[np.bool_]) -> None:
 def _threshold(darkness: Grey) -> tuple[Mask, float]:
     """Which pixels are ink, and the darkness of bare paper."""
     counts = cv2.calcHist([darkness], [0], None, [256], [0, 256]).ravel()
-    paper, upper_quartile = np.searchsorted(
-        counts.cumsum(), [darkness.size / 2, darkness.size * 0.75]
-    )
-    grain = min(upper_quartile - paper, paper) / 0.674
+    paper, upper_quartile = np.searchsorted(counts.cumsum() / darkness.size, [0.5, 0.75])
+    grain = min(upper_quartile - paper, paper) / QUARTILE_SIGMAS
     floor = paper + max(255 * MIN_CONTRAST / 2, MIN_CONTRAST_GRAINS * grain)
     level, levels = floor, np.arange(256)
     # Ridler and Calvard's iteration. Otsu's method splits the grain when ink is rare.
