@@ -1,4 +1,5 @@
 PYTHON ?= python3
+CORPORA ?= ../shared/corpora
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
@@ -23,7 +24,7 @@ soak: .venv/.dev
 	PARAPH_SOAK=1 $(BIN)/pytest --timeout 0 --capture no tests/verifier/endurance
 
 bench: .venv/.bench
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(CORPORA)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
