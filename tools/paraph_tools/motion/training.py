@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from importlib.util import find_spec
 from itertools import groupby
 
@@ -47,15 +46,12 @@ def rehearse(hands: dict[Writer, Hand], bench: Bench, seed: int) -> list[Measure
 
     A network flatters the writers it has seen, and a classifier fitted to those trusts it too far.
     """
-
-    def measured(half: Sequence[Writer]) -> list[Measured]:
-        alone = replace(Bench(jobs=1), read=bench.read)
+    measured = []
+    for half in folds(list(hands), 2):
         others = [hand for writer, hand in hands.items() if writer not in half]
-        method = Motion(learned=network_for(others, REHEARSAL_STEPS_A_WRITER, alone, seed))
-        return measure(method, training_enrollments(method, half, seed), alone)
-
-    halves = bench.map(measured, folds(list(hands), 2), "Rehearsing")
-    return [each for half in halves for each in half]
+        method = Motion(learned=network_for(others, REHEARSAL_STEPS_A_WRITER, bench, seed))
+        measured += measure(method, training_enrollments(method, half, seed), bench)
+    return measured
 
 
 def network_for(hands: Sequence[Hand], steps_a_writer: int, bench: Bench, seed: int) -> Arrays:

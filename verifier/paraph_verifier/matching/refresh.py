@@ -10,7 +10,7 @@ LEAST_REFRESHED = 2
 MOST_REFERENCES = 12  # what the score is calibrated for
 
 # Both are log-likelihood ratios, whatever the strictness.
-CONFIDENT_SCORE = 2.0
+CONFIDENT_SCORE = 1.0
 ANCHORED_SCORE = -1.0
 
 

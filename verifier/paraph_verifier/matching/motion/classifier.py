@@ -14,13 +14,16 @@ from paraph_verifier.matching.motion.measures import MEASURES
 VIEWS = ("mean", "nearest", "spread", "closeness")
 EVIDENCE = (*(f"{view} {name}" for view in VIEWS for name in MEASURES), "slowness", "effort")
 
-ACCELERATION, PRESSURE = MEASURES.index("acceleration"), MEASURES.index("pressure")
+TRAITS, PRESSURE = MEASURES.index("traits"), MEASURES.index("pressure")
 
 # Hiding pressure must gain nothing. Withheld pressure is taken to stray from the references as far
-# as acceleration does, and by this logarithm further.
+# as the traits do, and by this logarithm further.
 WITHHELD = 0.15
 # Strong, because the weights have to suit pads and people unlike those in training.
 RIDGES = {SKILLED: 0.01, RANDOM: 0.001}
+# Beside the skilled head, the other is a veto: what may be another signature altogether ranks
+# below the owner's own on a slow day.
+STRANGER_STEEPNESS, STRANGER_MARGIN = 5.0, 2.0
 SLOW_SHARE = 0.04  # imagined forgers for each real one
 
 
@@ -38,7 +41,7 @@ def evidence_of(measures: Floats, spread: Floats, closeness: Floats, extra: Floa
         evidence[4 * count + k] = max(extra[k], 0.0)  # forgers are slow, but haste earns nothing
         if extra[2]:
             probe, own = evidence[k * count :], evidence[(k + 2) * count :]
-            probe[PRESSURE] = own[PRESSURE] + probe[ACCELERATION] - own[ACCELERATION] + WITHHELD
+            probe[PRESSURE] = own[PRESSURE] + probe[TRAITS] - own[TRAITS] + WITHHELD
     return evidence
 
 
@@ -49,7 +52,11 @@ def fit(evidence: Floats, labels: Indices) -> Arrays:
         genuine, forged = evidence[labels == GENUINE], evidence[labels == kind]
         if kind == SKILLED:
             forged = np.vstack([forged, _slow_copies(genuine, int(SLOW_SHARE * len(forged)))])
-        heads.append(_fit_head(genuine, forged, kind))
+        head = _fit_head(genuine, forged, kind)
+        if kind == RANDOM and heads:
+            head *= STRANGER_STEEPNESS
+            head[-1] -= STRANGER_MARGIN
+        heads.append(head)
     return {"weights": np.array(heads)[:, :-1], "bias": np.array(heads)[:, -1]}
 
 
