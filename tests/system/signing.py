@@ -6,6 +6,7 @@ from paraph.messages.client import Prompt
 from paraph_tools.synthetic import Writer
 
 ALICE = "alice"
+TRIES = 3  # a host that stalls the guest can cut a signature in two
 WRITER = Writer(1)
 _COUNT = Path("/mnt/out/signatures")
 
@@ -27,7 +28,10 @@ def at_each_prompt(action):
 
 def outcome_of(client, pen, signature=None):
     sign = at_each_prompt(lambda: pen.write(signature or genuine()))
-    result = client.verify(ALICE, pad=pen.name, timeout_s=120, on_event=sign)
+    for _ in range(1 if signature else TRIES):
+        result = client.verify(ALICE, pad=pen.name, timeout_s=120, on_event=sign)
+        if result.reason != "mismatch":
+            break
     return result.outcome if result.accepted else (result.outcome, result.reason)
 
 

@@ -87,6 +87,7 @@ class GpioBridge(HidDevice):
 
     def __init__(self):
         self.levels = [0]  # of all eight lines, after each change
+        self.changed_s = 0.0
         features = {
             self.CONFIG: bytes([self.CONFIG, 0, 0, 0, 0]),
             self.GET: bytes([self.GET, 0]),
@@ -105,4 +106,5 @@ class GpioBridge(HidDevice):
         levels = self.levels[-1] & ~mask | values & mask
         self.features[self.GET] = bytes([self.GET, levels])
         if levels != self.levels[-1]:
+            self.changed_s = time.monotonic()
             self.levels.append(levels)

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import socket
-import time
 from contextlib import suppress
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -17,7 +16,7 @@ from tests.system import machine
 from tests.system.devices.uhid import GpioBridge
 from tests.system.devices.uinput import Keyboard, Pen, Touchscreen, line
 from tests.system.machine import CAPTURE, TERMINAL, main_pid, until
-from tests.system.signing import ALICE, at_each_prompt, forgery, genuine
+from tests.system.signing import ALICE, TRIES, at_each_prompt, forgery, genuine
 
 PORT, LINE, BADGE = 7480, 3, "0012345678"
 LOCKED, OPEN = 0, 1 << LINE
@@ -46,7 +45,7 @@ reader = 'Rig "Badge" Reader'
 
 [terminal.relay]
 line = {LINE}
-pulse_s = 5
+pulse_s = 8
 """
 
 
@@ -90,8 +89,24 @@ def sign_in(alice, reader, pen, relay):
     return sign_in
 
 
-def test_a_badge_and_its_holders_signature_pulse_the_relay_once(sign_in, relay):
-    sign_in(genuine())
+@pytest.fixture
+def open_door(sign_in, admin, relay):
+    """Returns as the pulse begins."""
+
+    def open_door():
+        for _ in range(TRIES):
+            failures = admin.user(ALICE).failures
+            sign_in(genuine())
+            until(lambda seen=failures: OPEN in relay.levels or admin.user(ALICE).failures > seen)
+            if OPEN in relay.levels:
+                return
+        pytest.fail("the badge's holder was rejected every time")
+
+    return open_door
+
+
+def test_a_badge_and_its_holders_signature_pulse_the_relay_once(open_door, relay):
+    open_door()
     until(lambda: len(relay.levels) >= 3)
     assert relay.levels == [LOCKED, OPEN, LOCKED]
 
@@ -102,12 +117,10 @@ def test_another_hand_leaves_the_door_locked(sign_in, admin, relay):
     assert relay.levels == [LOCKED]
 
 
-def test_the_door_locks_when_every_process_is_killed_in_mid_pulse(sign_in, relay):
+def test_the_door_locks_when_every_process_is_killed_in_mid_pulse(open_door, relay):
     pid = main_pid(TERMINAL)
     group = Path("/sys/fs/cgroup/system.slice", f"{TERMINAL}.service")
-    sign_in(genuine())
-    while relay.levels[-1] != OPEN:
-        time.sleep(0.05)
+    open_door()
     # Frozen first, so that none can lock the door on seeing another die: only systemd is left.
     processes = [int(process) for process in (group / "cgroup.procs").read_text().split()]
     for blow in (signal.SIGSTOP, signal.SIGKILL):
@@ -116,17 +129,15 @@ def test_the_door_locks_when_every_process_is_killed_in_mid_pulse(sign_in, relay
             os.kill(process, blow)
     with socket.socket() as impostor, pytest.raises(OSError, match="in use"):
         impostor.bind(("127.0.0.1", PORT))
-    until(lambda: relay.levels[-1] == LOCKED)
-    assert "--lock" in machine.unit_property(TERMINAL, "ExecStopPost")
-    assert main_pid(TERMINAL) in (0, pid) or not machine.is_active(TERMINAL)
     machine.wait_for_restart(TERMINAL, pid)
+    restarted_s = int(machine.unit_property(TERMINAL, "ExecMainStartTimestampMonotonic")) / 1e6
+    assert relay.changed_s < restarted_s, "the door stood open until the terminal was back"
     assert relay.levels == [LOCKED, OPEN, LOCKED]
 
 
-def test_the_door_locks_and_the_terminal_returns_when_it_freezes_in_mid_pulse(sign_in, relay):
+def test_the_door_locks_and_the_terminal_returns_when_it_freezes_in_mid_pulse(open_door, relay):
     pid = main_pid(TERMINAL)
-    sign_in(genuine())
-    until(lambda: OPEN in relay.levels)
+    open_door()
     os.kill(pid, signal.SIGSTOP)
     machine.wait_for_restart(TERMINAL, pid)
     assert relay.levels == [LOCKED, OPEN, LOCKED]

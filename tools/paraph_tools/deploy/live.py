@@ -7,13 +7,15 @@ from pathlib import Path
 
 from paraph.errors import Fault
 from paraph_tools.deploy import layout
+from paraph_tools.deploy.contents import installed_extras
 from paraph_tools.deploy.layout import Service
 from paraph_tools.deploy.programs import call, unit_state
 
 SUBSYSTEMS = ("input", "hidraw", "tty", "gpio")
 WARM_UP = """
+import sys
 from paraph_verifier.matching.matcher import Matcher
-Matcher().warm_up()
+Matcher().warm_up(scans="scans" in sys.argv)
 """
 
 
@@ -23,7 +25,7 @@ def compile_matcher(release: Path) -> None:
         *("systemd-run", "--quiet", "--pipe", "--collect", f"--uid={Service.VERIFIER}"),
         *("--nice=10", f"--setenv=NUMBA_CACHE_DIR={layout.CACHE}"),
         *(f"--property=CacheDirectory={layout.CACHE.name}", "--property=CacheDirectoryMode=0700"),
-        *(release / "bin/python", "-I", "-c", WARM_UP),
+        *(release / "bin/python", "-I", "-c", WARM_UP, *installed_extras()),
         input="",
     )
 
