@@ -138,3 +138,14 @@ def test_someone_who_enrolled_by_pen_passes_on_paper_and_keeps_their_references(
         assert [admin.submit("ada", signed(1, n)).outcome for n in (5, 6)] == ["accept"] * 2
         assert admin.user("ada") == before
         assert admin.submit("ada", signed(2, 0)).outcome == "reject"
+
+
+def test_dimming_a_grey_scan_hardly_moves_its_score(shared):
+    folder, matcher = shared / "samples/grey-scans", Matcher()
+    enrolled = [read_specimen(folder / f"original_3_{n}.png") for n in range(1, 6)]
+    references = matcher.prepare(enrolled, Scan)
+    for name in ("original_3_6.png", "forgeries_3_1.png", "forgeries_3_2.png"):
+        grey = pixels_of(read_specimen(folder / name))
+        papers = [grey, grey * 0.93, grey * 0.6, grey * 0.7 + 70]
+        scores = [matcher.decide(references, scan_of(each)).score for each in papers]
+        assert np.ptp(scores) < 0.3
