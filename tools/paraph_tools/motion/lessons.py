@@ -49,13 +49,13 @@ def _genuine(hand: Hand, random: Generator) -> list[Floats]:
     same = _some(hand.sessions[first], REFERENCES + GENUINE, random)
     if not later:
         return same
-    others = _some(hand.sessions[later[0]], GENUINE - random.integers(2), random)
+    others = _some(hand.sessions[later[0]], GENUINE - int(random.integers(2)), random)
     return same[: len(same) - len(others)] + others
 
 
 def _some(tracks: Sequence[Floats], count: int, random: Generator) -> list[Floats]:
     """Different ones, as far as they go."""
-    return [tracks[index] for index in np.resize(random.permutation(len(tracks)), count)]
+    return [tracks[index] for index in np.resize(random.permutation(len(tracks)), count).tolist()]
 
 
 def _slant(random: Generator) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -24,7 +24,8 @@ ODD_SCORE = -5.0
 MOST_SPREAD = {"motion": 1.5}
 
 
-class Flaw(NamedTuple):
+@dataclass(frozen=True)
+class Flaw:
     reason: str
     message: str
     index: int | None  # the specimen to ask for again; None refuses the whole set

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from paraph_verifier.matching.arrays import Arrays, Floats, Indices
-from paraph_verifier.matching.classifiers import GENUINE, RANDOM, SKILLED, Classifier, apply_heads
+from paraph_verifier.matching.classifiers import GENUINE, RANDOM, SKILLED, Classifier
 from paraph_verifier.matching.compiled import kernel
 from paraph_verifier.matching.motion.measures import MEASURES
 
@@ -21,10 +21,10 @@ TRAITS, PRESSURE = MEASURES.index("traits"), MEASURES.index("pressure")
 WITHHELD = 0.15
 # Strong, because the weights have to suit pads and people unlike those in training.
 RIDGES = {SKILLED: 0.01, RANDOM: 0.001}
-# Beside the skilled head, the other is a veto: what may be another signature altogether ranks
-# below the owner's own on a slow day.
-STRANGER_STEEPNESS, STRANGER_MARGIN = 5.0, 2.0
 SLOW_SHARE = 0.04  # imagined forgers for each real one
+
+# What the value of the head against strangers loses, between and beyond these two points.
+VETO_AT, VETO = (-1.5, 0.0), (8.0, 2.0)
 
 
 @kernel
@@ -52,11 +52,7 @@ def fit(evidence: Floats, labels: Indices) -> Arrays:
         genuine, forged = evidence[labels == GENUINE], evidence[labels == kind]
         if kind == SKILLED:
             forged = np.vstack([forged, _slow_copies(genuine, int(SLOW_SHARE * len(forged)))])
-        head = _fit_head(genuine, forged, kind)
-        if kind == RANDOM and heads:
-            head *= STRANGER_STEEPNESS
-            head[-1] -= STRANGER_MARGIN
-        heads.append(head)
+        heads.append(_fit_head(genuine, forged, kind))
     return {"weights": np.array(heads)[:, :-1], "bias": np.array(heads)[:, -1]}
 
 
@@ -101,4 +97,13 @@ def _fit_head(own: Floats, forged: Floats, kind: int) -> Floats:
     return np.append(weights, found[-1] - weights @ middle)
 
 
-BOUNDED_HEADS = Classifier(fit, apply_heads)
+def apply(fitted: Arrays, evidence: Floats) -> Floats:
+    """The lower head counts. What may be a stranger ranks below the owner on a slow day."""
+    values = evidence @ fitted["weights"].T + fitted["bias"]
+    if values.shape[1] == 1:  # the corpus had one kind of forgery
+        return np.asarray(values[:, 0])
+    skilled, strangers = values.T
+    return np.asarray(np.minimum(skilled, strangers - np.interp(strangers, VETO_AT, VETO)))
+
+
+BOUNDED_HEADS = Classifier(fit, apply)

@@ -48,7 +48,7 @@ def embed(frames: Floats, weights: Weights) -> Floats:
     first, first_bias, hidden, hidden_bias, last, last_bias = weights
     count = frames.shape[1]
     # An odd number of cache lines, so that the rows do not evict each other.
-    columns = ((count + 2 * REACH) // LANES + 2 | 1) * LANES
+    columns = ((count + 2 * REACH) // LANES + 3 | 1) * LANES
     state = np.zeros((WIDTH, columns), np.float32)
     sums = np.zeros((WIDTH, columns), np.float32)
     for row in range(len(frames)):
@@ -68,25 +68,27 @@ def embed(frames: Floats, weights: Weights) -> Floats:
 def _convolve(
     source: Floats, count: int, weights: Floats, bias: Floats, dilation: int, sums: Floats
 ) -> None:
-    """Four outputs of sixteen frames at a time, which stay in registers."""
+    """Four outputs of two runs of frames at a time: eight sums keep the multipliers busy."""
     outputs, taps, inputs = weights.shape
     columns = source.shape[1]
-    for start in range(0, count, LANES):
+    for start in range(0, count, 2 * LANES):
         for out in range(0, outputs, 4):
-            a, b = splat(bias[out]), splat(bias[out + 1])
-            c, d = splat(bias[out + 2]), splat(bias[out + 3])
+            a0, b0 = a1, b1 = splat(bias[out]), splat(bias[out + 1])
+            c0, d0 = c1, d1 = splat(bias[out + 2]), splat(bias[out + 3])
             for tap in range(taps):
                 column = REACH + start + (tap - 1) * dilation
                 for row in range(inputs):
-                    values = load(source, row * columns + column)
-                    a = a + values * splat(weights[out, tap, row])
-                    b = b + values * splat(weights[out + 1, tap, row])
-                    c = c + values * splat(weights[out + 2, tap, row])
-                    d = d + values * splat(weights[out + 3, tap, row])
-            store(sums, out * columns + start, a)
-            store(sums, (out + 1) * columns + start, b)
-            store(sums, (out + 2) * columns + start, c)
-            store(sums, (out + 3) * columns + start, d)
+                    at = row * columns + column
+                    early, late = load(source, at), load(source, at + LANES)
+                    a, b = splat(weights[out, tap, row]), splat(weights[out + 1, tap, row])
+                    c, d = splat(weights[out + 2, tap, row]), splat(weights[out + 3, tap, row])
+                    a0, b0, c0, d0 = a0 + early * a, b0 + early * b, c0 + early * c, d0 + early * d
+                    a1, b1, c1, d1 = a1 + late * a, b1 + late * b, c1 + late * c, d1 + late * d
+            at = out * columns + start
+            for early, late in ((a0, a1), (b0, b1), (c0, c1), (d0, d1)):
+                store(sums, at, early)
+                store(sums, at + LANES, late)
+                at += columns
 
 
 @kernel
