@@ -58,7 +58,7 @@ def get(path):
 
 
 def is_signing():
-    return "paraph_terminal_signing 1" in get("/metrics")
+    return "\nparaph_terminal_signing 1" in get("/metrics")
 
 
 @pytest.fixture(scope="module")

@@ -20,13 +20,16 @@ verifiers = ["localhost"]
 VERIFIER_ON_POSTGRES = """
 [verifier]
 listen = "127.0.0.1"
-database = "postgresql://paraph@localhost/paraph"
+database = "postgresql://paraph@localhost/paraph?sslmode=disable"
 """
 
 
 def start_postgres():
     run("systemctl", "start", "postgresql@15-main")
-    statements = ["CREATE USER paraph PASSWORD 'pass word'", "CREATE DATABASE paraph OWNER paraph"]
+    statements = [
+        "CREATE USER paraph PASSWORD 'pass word'",
+        "CREATE DATABASE paraph OWNER paraph TEMPLATE template0 ENCODING 'UTF8'",
+    ]
     run("psql", *(f"--command={statement}" for statement in statements), user="postgres")
     (CONFIG / "database.password").write_text("pass word\n")
     (CONFIG / "database.password").chmod(0o600)
