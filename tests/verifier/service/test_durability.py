@@ -148,8 +148,9 @@ def test_a_released_store_opens_whole(release, tmp_path):
         assert admin.status().receipt_key == expected["receipt_key"]
         assert [key.name for key in admin.keys().keys] == ["door"]
         ada = admin.export("ada")
-        assert [sum(item.x) for item in (*ada.references, *ada.refreshed)] == expected["ada_x"]
+        assert [item.x[10] for item in (*ada.references, *ada.refreshed)] == expected["ada_x"]
         assert admin.user("bo").failures == 2
+        assert admin.review(admin.reviews()[0].review).scan.grey == bytes([0, 255, 255, 0])
         assert paraph("verify", "ada", release / "accepted.json", home=tmp_path).stdout.startswith(
             "reject: this is a copy"
         )
