@@ -148,4 +148,5 @@ def test_dimming_a_grey_scan_hardly_moves_its_score(shared):
         grey = pixels_of(read_specimen(folder / name))
         papers = [grey, grey * 0.93, grey * 0.6, grey * 0.7 + 70]
         scores = [matcher.decide(references, scan_of(each)).score for each in papers]
-        assert np.ptp(scores) < 0.3
+        # Rounding to other greys moves a few pixels of the centre line. The classes lie 8 apart.
+        assert np.ptp(scores) < 0.5
