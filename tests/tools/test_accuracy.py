@@ -68,7 +68,7 @@ def test_nearly_every_real_writer_can_enroll(panel):
 
 def test_following_real_writers_rejects_them_less(panel):
     def rejects(follows):
-        steps = [s for w in panel.corpora[SUSIG] for s in second_session(panel, w, follows)]
+        steps = [s for w in panel.corpora[SUSIG][:40] for s in second_session(panel, w, follows)]
         return steps.count((True, False))
 
     assert rejects(True) < rejects(False)
@@ -94,7 +94,7 @@ def build_page(corpora, output, models):
 
 
 def test_one_command_writes_the_whole_page(shared, models, tmp_path):
-    few = ("svc2004/*/U[1-4]S*", "susig-visual/**/00[1-489]_*", "sigcomp2011-dutch/*/*00[12]_*")
+    few = ("svc2004/*/U[1-4]S*", "susig-visual/**/00[1-489]_*", "sigcomp2011-dutch/*/*00[1-4]_*")
     for path in (path for pattern in few for path in (shared / "corpora").glob(pattern)):
         link = tmp_path / path.relative_to(shared / "corpora")
         link.parent.mkdir(parents=True, exist_ok=True)

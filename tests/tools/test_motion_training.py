@@ -1,5 +1,7 @@
 """Training the default pen method."""
 
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -57,6 +59,14 @@ def test_a_small_corpus_keeps_the_network_and_refits_the_classifier(corpus, tmp_
     assert all(np.array_equal(own.learned[name], SHIPPED.learned[name]) for name in own.learned)
     assert not np.array_equal(own.classifier["weights"], SHIPPED.classifier["weights"])
     assert outcomes_for_a_new_writer(tmp_path / "own.npz") == [Outcome.ACCEPT, Outcome.REJECT]
+
+
+def test_a_corpus_without_forgeries_is_refused(corpus, tmp_path):
+    shutil.copytree(corpus, tmp_path / "honest", ignore=shutil.ignore_patterns("forgery"))
+    done = paraph("train", tmp_path / "honest", "-o", tmp_path / "lax.npz")
+    assert done.returncode == 2
+    assert "no skilled forgeries" in done.stderr
+    assert not (tmp_path / "lax.npz").exists()
 
 
 def test_a_new_network_without_pytorch_names_the_extra(corpus, monkeypatch):

@@ -27,6 +27,11 @@ MOST_STEPS = 20_000
 
 
 def train(name: str, writers: Sequence[Writer], bench: Bench, seed: int) -> Model:
+    if not any(writer.forgeries for writer in writers):
+        raise InputError(
+            "the corpus has no skilled forgeries, and a model that has met none lets forgers in; "
+            "add some, or keep the shipped model"
+        )
     # The shipped network has seen its own writers, so it must not be reused to judge them.
     seen = any(writer.in_shipped_models for writer in writers)
     if len(writers) < LEAST_WRITERS_FOR_A_NETWORK and not seen:

@@ -23,7 +23,7 @@ WITHHELD = 0.15
 RIDGES = {SKILLED: 0.01, RANDOM: 0.001}
 SLOW_SHARE = 0.04  # imagined forgers for each real one
 
-# What the value of the head against strangers loses, between and beyond these two points.
+# The head against strangers loses `VETO`, interpolated over its own value `VETO_AT`.
 VETO_AT, VETO = (-1.5, 0.0), (8.0, 2.0)
 
 
@@ -100,7 +100,7 @@ def _fit_head(own: Floats, forged: Floats, kind: int) -> Floats:
 def apply(fitted: Arrays, evidence: Floats) -> Floats:
     """The lower head counts. What may be a stranger ranks below the owner on a slow day."""
     values = evidence @ fitted["weights"].T + fitted["bias"]
-    if values.shape[1] == 1:  # the corpus had one kind of forgery
+    if values.shape[1] == 1:  # the corpus had no strangers
         return np.asarray(values[:, 0])
     skilled, strangers = values.T
     return np.asarray(np.minimum(skilled, strangers - np.interp(strangers, VETO_AT, VETO)))
