@@ -1,9 +1,10 @@
 PYTHON ?= python3
 CORPORA ?= ../shared/corpora
+SOURCES := core drivers daemon verifier terminal tools
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint test-system soak bench
+.PHONY: demo test lint test-system soak bench accuracy
 
 demo: .venv/.base
 	$(BIN)/paraph demo
@@ -23,20 +24,21 @@ test-system: .venv/.dev
 soak: .venv/.dev
 	PARAPH_SOAK=1 $(BIN)/pytest --timeout 0 --capture no tests/verifier/endurance
 
-bench: .venv/.bench
+bench: .venv/.dev .venv/.bench
 	$(BIN)/python -m benchmarks $(CORPORA)
+
+accuracy: .venv/.train
+	$(BIN)/python -m paraph_tools.accuracy $(CORPORA)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable .
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
-.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable '.[dev]'
-	touch $@
-
-.venv/.bench: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable '.[dev,bench]'
+.venv/.dev .venv/.bench .venv/.train: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[$*]'
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
