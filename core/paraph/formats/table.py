@@ -154,7 +154,8 @@ def _strokes(cells: dict[str, Cells], pressure: Column | None) -> list[slice]:
     if "stroke" not in cells:
         return samples.stroke_spans(down)
     # Under a merged cell, the number stands in the stroke's first row only.
-    return samples.stroke_spans(down, list(accumulate(cells["stroke"].texts, _or_above)))
+    labels = list(accumulate(cells["stroke"].texts, _or_above))
+    return samples.stroke_spans(down, labels)
 
 
 def _or_above(above: str, label: str) -> str:
