@@ -134,10 +134,14 @@ def _alone(target: Target) -> Iterator[None]:
 
 def _go_live(target: Target, before: Setup, after: Setup, say: Callable[[str], None]) -> None:
     upgrading = before.release not in (None, after.release)
-    if upgrading and after.release and Service.VERIFIER.unit in before.units & after.units:
+    verifier = after.release if Service.VERIFIER in after.services else None
+    if verifier and upgrading:
         say("Compiling the matcher, while the old release still serves")
-        live.compile_matcher(after.release)
+        live.compile_matcher(verifier)
     _switch(target, after)
+    if verifier and not before.release and "scans" in contents.installed_extras():
+        say("Compiling the matcher, which the first scan would otherwise wait for")
+        live.compile_matcher(verifier)
     say("Starting the services" + ("" if before.release else "; the first start may take minutes"))
     try:
         live.restart(after.services)
