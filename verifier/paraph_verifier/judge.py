@@ -46,12 +46,12 @@ class Case(NamedTuple):
 
 
 class Evidence(NamedTuple):
-    """All the slow work on a probe, done before the store is locked."""
+    """The work on a probe that can be done before the store is locked."""
 
     probe: Specimen
     decision: Decision
     fingerprint: bytes
-    copies_a_reference: bool
+    reference_fingerprints: list[bytes]
     refreshed: tuple[Signature, ...] | None
 
 
@@ -122,19 +122,18 @@ class Judge:
         return person.lockout.bar(self._settings.lockout, transaction.clock_s) or person
 
     def _examine(self, case: Case, profile: Profile, probe: Specimen) -> Evidence:
-        prepared = profile.prepared(type(probe))
-        decision = self._matcher.decide(prepared.reference_set, probe)
-        trace = fingerprint(probe)
+        references, fingerprints = profile.prepared(type(probe))
+        decision = self._matcher.decide(references, probe)
         refreshed = None
         may_refresh = case.at_pad and self._settings.refresh and decision.outcome is Outcome.ACCEPT
         if may_refresh and isinstance(probe, Signature):
-            refreshed = refresh(self._matcher, profile.anchors, profile.refreshed, probe, decision)
-        return Evidence(probe, decision, trace, is_replay(trace, prepared.fingerprints), refreshed)
+            refreshed = refresh(references, profile.anchors, profile.refreshed, probe, decision)
+        return Evidence(probe, decision, fingerprint(probe), fingerprints, refreshed)
 
     def _settle(self, transaction: Transaction, person: Person, evidence: Evidence) -> Result:
         decision = evidence.decision
         earlier = people.read_part(transaction, person, people.FINGERPRINTS)
-        if evidence.copies_a_reference or is_replay(evidence.fingerprint, earlier):
+        if is_replay(evidence.fingerprint, [*evidence.reference_fingerprints, *earlier]):
             result = self._fail(transaction, person, _REPLAYED)
         elif decision.outcome is Outcome.ACCEPT:
             result = Result(Outcome.ACCEPT)

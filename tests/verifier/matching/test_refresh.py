@@ -17,8 +17,10 @@ def decide(references, probe):
     return MATCHER.decide(MATCHER.prepare(references, Signature), probe)
 
 
-def after(anchors, refreshed, probe):
-    return refresh(MATCHER, anchors, refreshed, probe, decide([*anchors, *refreshed], probe))
+def after(anchors, refreshed, probe, decision=None):
+    references = MATCHER.prepare([*anchors, *refreshed], Signature)
+    decision = decision or MATCHER.decide(references, probe)
+    return refresh(references, anchors, refreshed, probe, decision)
 
 
 @pytest.mark.parametrize(("anchors", "room"), [(3, 5), (5, 5), (9, 3), (12, 2)])
@@ -31,7 +33,7 @@ def test_only_the_latest_few_are_kept(anchors, room):
 
 def test_a_narrow_accept_changes_nothing():
     decision = decide(OWN[:5], OWN[5])._replace(score=CONFIDENT_SCORE - 0.1)
-    assert refresh(MATCHER, OWN[:5], (), OWN[5], decision) is None
+    assert after(OWN[:5], (), OWN[5], decision) is None
 
 
 def test_a_signature_that_resembles_only_the_refreshed_ones_changes_nothing():
@@ -39,10 +41,10 @@ def test_a_signature_that_resembles_only_the_refreshed_ones_changes_nothing():
     confident = decide(intruder[:5], intruder[5])
     assert confident.outcome is Outcome.ACCEPT
     assert confident.score > CONFIDENT_SCORE
-    assert refresh(MATCHER, OWN[:5], intruder[:5], intruder[5], confident) is None
+    assert after(OWN[:5], intruder[:5], intruder[5], confident) is None
 
 
 def test_a_signature_without_pressure_refreshes_only_a_profile_without():
     bare = [replace(signature, pressure=None) for signature in OWN[:6]]
-    assert refresh(MATCHER, OWN[:5], (), bare[5], decide(OWN[:5], OWN[5])) is None
+    assert after(OWN[:5], (), bare[5], decide(OWN[:5], OWN[5])) is None
     assert after(bare[:5], (), bare[5]) == (bare[5],)

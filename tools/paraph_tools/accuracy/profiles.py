@@ -89,7 +89,7 @@ def second_session(panel: Panel, writer: Writer, follows: bool) -> Iterator[tupl
             accepted = decision.outcome is Outcome.ACCEPT
             yield sample is genuine, accepted
             if follows and accepted:
-                newer = refresh(matcher, anchors, refreshed, probe, decision)
+                newer = refresh(prepared, anchors, refreshed, probe, decision)
                 if newer is not None:
                     refreshed, prepared = newer, matcher.prepare([*anchors, *newer], Signature)
 

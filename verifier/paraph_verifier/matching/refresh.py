@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from paraph.signature import Signature
-from paraph_verifier.matching.matcher import Decision, Matcher
+from paraph_verifier.matching.matcher import Decision, ReferenceSet
 
 MOST_REFRESHED = 5
 LEAST_REFRESHED = 2
@@ -15,7 +15,7 @@ ANCHORED_SCORE = -1.0
 
 
 def refresh(
-    matcher: Matcher,
+    references: ReferenceSet,
     anchors: Sequence[Signature],
     refreshed: Sequence[Signature],
     probe: Signature,
@@ -23,6 +23,7 @@ def refresh(
 ) -> tuple[Signature, ...] | None:
     """The refreshed references after an accepted `probe`, oldest first; None for no change.
 
+    `references` is the set that gave the decision: `anchors`, followed by `refreshed`.
     The enrolled `anchors` stay for good, and each newcomer has to resemble them as well. So a
     profile cannot be walked, in small steps, to another person's signature.
     """
@@ -32,8 +33,9 @@ def refresh(
     if probe.pressure is None and any(anchor.pressure is not None for anchor in anchors):
         return None
     if refreshed:
-        anchored = matcher.decide(matcher.prepare(anchors, Signature), probe)
-        if anchored.score < ANCHORED_SCORE:
+        pipeline = references.pipeline
+        anchored = pipeline.prepare(references.features[: len(anchors)])
+        if pipeline.decide(anchored, pipeline.probe_features(probe)).score < ANCHORED_SCORE:
             return None
     room = min(MOST_REFRESHED, max(LEAST_REFRESHED, MOST_REFERENCES - len(anchors)))
     return (*refreshed, probe)[-room:]
