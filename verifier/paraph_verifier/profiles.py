@@ -15,7 +15,7 @@ from paraph_verifier.store import people
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 
-CACHED_PROFILES = 16
+CACHED_PROFILES = 8
 
 
 class Version(NamedTuple):

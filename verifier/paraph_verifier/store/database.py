@@ -17,6 +17,7 @@ from paraph_verifier.store.schema import REVISION
 BUSY_S = 5
 PAGE_BYTES = 1024
 PASSWORD_FILE = "database.password"
+_PRAGMAS = ("synchronous = FULL", "secure_delete = ON", "temp_store = MEMORY", "cache_size = -512")
 _MIGRATION_LOCK = 0x70617261
 _VERSION = sa.text("SELECT version_num FROM alembic_version")
 
@@ -161,12 +162,17 @@ def _sqlite_engine(path: Path) -> sa.Engine:
             isolation_level=None,
             check_same_thread=False,
         )
-        for pragma in ("synchronous = FULL", "secure_delete = ON", "temp_store = MEMORY"):
+        for pragma in _PRAGMAS:
             connection.execute(f"PRAGMA {pragma}")
         return connection
 
     return sa.create_engine(
-        "sqlite://", creator=connect, poolclass=sa.QueuePool, pool_size=8, hide_parameters=True
+        "sqlite://",
+        creator=connect,
+        poolclass=sa.QueuePool,
+        pool_size=8,
+        pool_use_lifo=True,
+        hide_parameters=True,
     )
 
 
