@@ -25,7 +25,7 @@ def compile_matcher(release: Path) -> None:
         *("systemd-run", "--quiet", "--pipe", "--collect", f"--uid={Service.VERIFIER}"),
         *("--nice=10", f"--setenv=NUMBA_CACHE_DIR={layout.CACHE}"),
         *(f"--property=CacheDirectory={layout.CACHE.name}", "--property=CacheDirectoryMode=0700"),
-        *(release / "bin/python", "-I", "-c", WARM_UP, *installed_extras()),
+        *(str(release / "bin/python"), "-I", "-c", WARM_UP, *installed_extras()),
         input="",
     )
 
