@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 0.1
 LAST_RETRY_S = 30.0
+UDEV_SETTLES_S = 1.0  # a new node exists a moment before udev gives it our group
 LAST_NAMED_PORT_RETRY_S = 2.0  # udev does not tell when a tablet is put on a serial line
 
 
@@ -72,6 +73,8 @@ class Rack:
             if self._slots.get(found.device) is not slot:
                 if isinstance(outcome, Device):
                     outcome.close()
+            elif isinstance(outcome, PermissionError) and slot.delay_s < UDEV_SETTLES_S:
+                self._retry_later(slot, now_s)
             elif not isinstance(outcome, Device):
                 self._complain(slot, describe_failure(outcome), now_s)
             elif found.name in self.pads:
