@@ -85,6 +85,13 @@ def test_the_release_holds_what_the_services_need_and_no_path_to_its_source(firs
     assert subprocess.run(loose, capture_output=True, check=True).stdout == b""
 
 
+def test_install_run_from_a_release_finds_that_release_again(first):
+    before = release(first)
+    again = [before / "bin/python", "-I", "-m", "paraph_tools", "install", "--root", first]
+    subprocess.run(again, check=True, capture_output=True)
+    assert list(before.parent.iterdir()) == [before]
+
+
 def test_a_first_install_makes_users_a_private_key_and_enabled_units(first):
     assert units(first) == ["paraph-capture.service", "paraph-verifier.service"]
     assert stat.S_IMODE((first / "etc/paraph/store.key").stat().st_mode) == 0o600

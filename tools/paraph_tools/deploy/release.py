@@ -36,7 +36,8 @@ def build_release(target: Target) -> Path:
     release = RELEASES / release_name()
     if target.path(release).is_dir():
         return release
-    files = contents.own_files()
+    own = contents.own_files()
+    files = dict(own)
     for library in contents.libraries().values():
         files |= contents.library_files(library)
     draft = target.path(RELEASES / "draft")
@@ -44,6 +45,7 @@ def build_release(target: Target) -> Path:
     try:
         previous = target.current_release()
         _copy(files, draft / SITE_PACKAGES, previous and target.path(previous / SITE_PACKAGES))
+        _record_metadata(own, draft / SITE_PACKAGES)
         _make_environment(draft, release, system_python())
         _compile(draft, files)
         if target.is_live:
@@ -95,6 +97,12 @@ def _copy(files: contents.Files, site: Path, previous_site: Path | None) -> None
         os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
         if status.st_mode & stat.S_IXUSR:
             copy.chmod(0o755)
+
+
+def _record_metadata(own: contents.Files, site: Path) -> None:
+    """Without a record, `install` run from this release would not find the release's metadata."""
+    places = [place for place in own if place.parts[0].endswith(".dist-info")]
+    (site / places[0].parts[0] / "RECORD").write_text("".join(f"{place},,\n" for place in places))
 
 
 def _link_if_unchanged(previous: Path, source: os.stat_result, copy: Path) -> bool:
