@@ -127,6 +127,12 @@ def test_a_door_is_not_asked_for_a_store_but_for_its_keys(tmp_path):
     assert faults(tmp_path, "store") == ""
 
 
+def test_only_a_verifier_for_remote_doors_may_have_no_pad(tmp_path):
+    assert "no pad is seen" in faults(tmp_path, "pads")
+    (tmp_path / "paraph.toml").write_text("[verifier]\nlisten = '127.0.0.1'")
+    assert faults(tmp_path, "pads") == ""
+
+
 def test_an_empty_home_stays_empty(tmp_path):
     assert faults(tmp_path, "verifier")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]

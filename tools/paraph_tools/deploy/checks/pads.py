@@ -16,6 +16,9 @@ def check_pads(plan: Plan) -> Iterator[Finding]:
     if Service.CAPTURE not in plan.services:
         return
     wanted = [found for found in find_pads(plan.settings.capture) if found.wanted]
+    if not wanted and plan.settings.verifier.listen:
+        yield skipped("pads", "no pad is seen here, but remote doors bring their own")
+        return
     if not wanted:
         mend = "plug one in; `paraph devices` lists those that the settings have to name"
         yield fault("pads", "no pad is seen", mend)
