@@ -166,9 +166,10 @@ def main():
         by_store = zip(*timed, strict=True)
         for box, size, times_ms in zip(boxes, arguments.profiles, by_store, strict=True):
             on_disk_mb = (box.home / "store.db").stat().st_size / 1e6
-            memory_mb = resident_mb(box.processes["serve"].pid)
+            pid = box.processes["serve"].pid
             print(f"{size} profiles, {len(times_ms)} attempts: {summary(times_ms)};", end=" ")
-            print(f"{memory_mb:.0f} MB resident, {on_disk_mb:.0f} MB on disk")
+            print(f"{resident_mb(pid):.0f} MB resident,", end=" ")
+            print(f"{resident_mb(pid, 'RssAnon'):.0f} MB of it heap; {on_disk_mb:.0f} MB on disk")
         restart(boxes[-1], doors[-1][0], attempts[0])
         commands(boxes[-1], attempts[0])
         beside_the_longest(boxes[0], doors[0][0], attempts)

@@ -4,9 +4,10 @@ import os
 from pathlib import Path
 
 
-def resident_mb(pid):
+def resident_mb(pid, field="VmRSS"):
+    """`RssAnon` leaves out mapped libraries, which the kernel may drop and read again."""
     status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmRSS:")[1].split()[0]) * 1024 / 1e6
+    return int(status.split(f"{field}:")[1].split()[0]) * 1024 / 1e6
 
 
 def cpu_s(pid):

@@ -34,9 +34,11 @@ def test_memory_is_flat(tmp_path, length):
         for turn in range(attempts // ROUND):
             with Client(tmp_path) as client:
                 outcomes.update(result.outcome.value for result in one_round(pad, client, turn))
-            sizes.append(resident_mb(sandbox.processes["serve"].pid))
+            sizes.append(resident_mb(sandbox.processes["serve"].pid, "RssAnon"))
     settled = sizes[len(sizes) // length(2, 10)]
-    print(f"\n{dict(outcomes)}: {settled:.1f} MB once settled, {sizes[-1]:.1f} MB at the end")
+    print(
+        f"\n{dict(outcomes)}: {settled:.1f} MB of heap once settled, {sizes[-1]:.1f} MB at the end"
+    )
     assert outcomes["accept"] > 0.8 * attempts / ROUND
     assert outcomes["error"] == attempts / ROUND
     assert sizes[-1] - settled < 8
