@@ -24,7 +24,7 @@ test-system: .venv/.dev
 soak: .venv/.dev
 	PARAPH_SOAK=1 $(BIN)/pytest --timeout 0 --capture no tests/verifier/endurance
 
-bench: .venv/.dev .venv/.bench
+bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(CORPORA)
 
 accuracy: .venv/.train
@@ -38,7 +38,13 @@ $(BIN)/pip:
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
-.venv/.dev .venv/.bench .venv/.train: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
+# aeon asks for older libraries than we pin, and all peers must run on the same ones.
+.venv/.bench: .venv/.dev
+	$(PIP) tslearn pandas deprecated
+	$(PIP) --no-deps aeon
+	touch $@
+
+.venv/.dev .venv/.train: .venv/.%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable '.[$*]'
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
