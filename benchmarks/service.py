@@ -84,18 +84,19 @@ def summary(times_ms):
     return f"median {median(times_ms):.1f} ms, p99 {quantiles(times_ms, n=100)[-1]:.1f} ms"
 
 
-def restart(sandbox, pad, attempt):
-    ready_s, first_ms = [], []
-    for _ in range(5):
+def restart(sandbox, pad, attempts):
+    ready_s, first_ms, later_ms, waiting = [], [], [], iter(attempts)
+    for _ in range(11):
         sandbox.stop("serve")
         started = time.perf_counter()
         sandbox.start("serve")
         ready_s.append(time.perf_counter() - started)
         sandbox.wait_for(lambda status: bool(status.pads))
-        first_ms.append(latency_ms(pad, sandbox.client(), *attempt))
-    later_ms = [latency_ms(pad, sandbox.client(), *attempt) for _ in range(9)]
+        client = sandbox.client()
+        first_ms.append(latency_ms(pad, client, *next(waiting)))
+        later_ms += [latency_ms(pad, client, *next(waiting)) for _ in range(5)]
     print(f"ready after a restart: {median(ready_s):.2f} s")
-    print(f"first decision {median(first_ms):.1f} ms, the same one later {median(later_ms):.1f} ms")
+    print(f"first decision {median(first_ms):.1f} ms, the next five {median(later_ms):.1f} ms")
 
 
 def beside_the_longest(sandbox, pad, attempts):
@@ -170,7 +171,7 @@ def main():
             print(f"{size} profiles, {len(times_ms)} attempts: {summary(times_ms)};", end=" ")
             print(f"{resident_mb(pid):.0f} MB resident,", end=" ")
             print(f"{resident_mb(pid, 'RssAnon'):.0f} MB of it heap; {on_disk_mb:.0f} MB on disk")
-        restart(boxes[-1], doors[-1][0], attempts[0])
+        restart(boxes[-1], doors[-1][0], attempts[::-1])
         commands(boxes[-1], attempts[0])
         beside_the_longest(boxes[0], doors[0][0], attempts)
 

@@ -2,6 +2,8 @@
 
 import base64
 import math
+import os
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ from paraph.receipts import Statement, picture_digest, sign_receipt
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
-from paraph_verifier.matching.matcher import Decision, Matcher
+from paraph_verifier.matching.matcher import Decision, Matcher, practice_signatures
 from paraph_verifier.matching.refresh import refresh
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
@@ -55,6 +57,10 @@ class Evidence(NamedTuple):
     refreshed: tuple[Signature, ...] | None
 
 
+class _Rehearsed(Exception):
+    """Rolls a transaction back."""
+
+
 class Judge:
     def __init__(self, store: Store, matcher: Matcher, settings: VerifierSettings) -> None:
         self._store = store
@@ -66,6 +72,22 @@ class Judge:
         self._receipt_key = Ed25519PrivateKey.from_private_bytes(seed)
         public_key = self._receipt_key.public_key().public_bytes_raw()
         self.receipt_key = base64.b64encode(public_key).decode()
+
+    def rehearse(self) -> None:
+        """Go through an accept and take it all back, so that the first real one is as quick."""
+        *references, probe = practice_signatures()
+        case = Case(os.urandom(16).hex(), "rehearsal", at_pad=True, reference="")
+        with suppress(_Rehearsed), self._store.writing() as transaction:
+            person = people.create(transaction, case.user, "")
+            people.set_references(transaction, person, references)
+            people.set_fingerprints(transaction, person, [b""])
+            evidence = self._examine(case, Profile(transaction, person, self._matcher), probe)
+            decision = evidence.decision._replace(outcome=Outcome.ACCEPT)
+            evidence = evidence._replace(decision=decision, reference_fingerprints=[])
+            result = self._settle(transaction, person, evidence)
+            people.save(transaction, person)
+            self._record(transaction, case, person, result)
+            raise _Rehearsed
 
     def admit(self, case: Case) -> Profile | Result:
         """The profile to score against, or else why not, which is yet to be recorded."""

@@ -63,6 +63,12 @@ def test_a_corrupt_store_is_refused_untouched(copy, content):
     assert "store.db" in refusal_to_serve(copy)
 
 
+def test_warming_up_leaves_nothing_in_a_new_store(tmp_path):
+    with Sandbox(tmp_path, pad=False) as sandbox:
+        assert list(sandbox.admin().audit()) == []
+        assert sql(tmp_path, "SELECT kind FROM records") == [("state",)]
+
+
 def test_a_second_verifier_does_not_steal_the_sockets(verifier, client):
     assert "another verifier" in paraph("serve", home=verifier.home).stderr
     assert client.status().version

@@ -42,7 +42,7 @@ class Matcher:
 
         Those for scans cost memory, so they wait for a scan unless chosen or asked for.
         """
-        loops = [_loops(turns) for turns in (4.0, 4.2, 4.4, 4.6)]
+        loops = practice_signatures()
         rehearsals: list[tuple[Sequence[Specimen], Specimen]] = [(loops[1:], loops[0])]
         if scans or (self.chosen and self.chosen.method.probe_kind is Scan):
             from paraph_verifier.matching.scans.rendering import render
@@ -83,6 +83,11 @@ def load_pipeline(method: str | None, model_path: Path | None, strictness: Stric
     if name not in (None, model.method):
         raise InputError(f"the model {model_path} is for the method {model.method}, not {name}")
     return Pipeline(model, strictness)
+
+
+def practice_signatures() -> list[Signature]:
+    """Four scribbles that resemble each other, to warm up on."""
+    return [_loops(turns) for turns in (4.0, 4.2, 4.4, 4.6)]
 
 
 def _loops(turns: float) -> Signature:

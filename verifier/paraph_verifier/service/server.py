@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -94,6 +95,8 @@ class Server:
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         try:
+            with suppress(Fault):  # a store that is full still serves its errors
+                await self._workers.urgent(self._judge.rehearse)
             self._listen(context)
             for timer in (self._beat(), self._tidy(), _feed_watchdog()):
                 self._workers.spawn(timer)
