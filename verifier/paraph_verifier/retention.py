@@ -20,11 +20,12 @@ def tidy(store: Store, settings: VerifierSettings) -> None:
             for kind, name in due[start : start + BATCH]:
                 with suppress(Tampered):
                     _expire(transaction, kind, name)
+    # Not last: the first write to an emptied journal is slow, and should not be a door's.
+    store.database.scrub()
     pruned = audit.BATCH
     while pruned == audit.BATCH:
         with store.writing() as transaction:
             pruned = audit.prune(transaction, settings.audit_days, settings.audit_records)
-    store.database.scrub()
 
 
 def _expire(transaction: Transaction, kind: str, name: str) -> None:
