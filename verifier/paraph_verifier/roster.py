@@ -99,7 +99,7 @@ class Roster:
         self._forget_ink()
         if not any(self._store.database.scrub() for _ in range(10)):
             raise Fault(
-                f"{user} is erased, but a long read such as a backup keeps old pages in the "
+                "the profile is erased, but a long read such as a backup keeps old pages in the "
                 "journal; the verifier wipes them within a minute of its end"
             )
         return m.Done()
