@@ -140,6 +140,7 @@ def test_a_verifier_whose_credential_is_stale_stops_for_a_restart(copy, monkeypa
         assert paraph("keys", "rotate", home=copy).returncode == 0
         assert sandbox.client().verify("anyone").outcome is Outcome.ERROR
         assert sandbox.processes["serve"].wait(60) == 3
+        assert "Traceback" not in sandbox.log("serve")
 
 
 @pytest.mark.parametrize("release", RELEASED_STORES, ids=lambda path: path.name)

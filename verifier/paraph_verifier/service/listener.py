@@ -123,6 +123,8 @@ class SocketReader:
             self._loop.call_soon(self._look)
 
     def _look(self) -> None:
+        if self._socket.closed:  # the service is stopping
+            return
         self._is_scheduled = False
         try:
             for _ in range(TURN):
