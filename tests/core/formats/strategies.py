@@ -63,12 +63,12 @@ def ink(signature, channel):
     return [getattr(point, channel) for stroke in signature.strokes() for point in stroke]
 
 
-def assert_same_ink(after, before, precision=1e-8):
+def assert_same_ink(after, before, precision=1e-8, step=0.0):
     """But for where on the pad it lies. `precision` is a share of the size, and of a second."""
     assert lengths(after) == lengths(before)
     size = max(max(before.x) - min(before.x), max(before.y) - min(before.y), 1)
     for axis in "xy":
         moved, source = ([v - ink(s, axis)[0] for v in ink(s, axis)] for s in (after, before))
-        assert moved == pytest.approx(source, abs=precision * size)
+        assert moved == pytest.approx(source, abs=max(precision * size, step))
     for channel in ("time_s", "pressure"):
         assert ink(after, channel) == pytest.approx(ink(before, channel), abs=precision)

@@ -23,7 +23,10 @@ SMALL = Signature.from_strokes([stroke[:7] for stroke in Writer(0).genuine().str
 @given(signature=signatures())
 def test_a_signature_reads_back_as_it_was_written(read, name, signature):
     after = read(encode_signature(signature, name), ".dat")
-    assert_same_ink(after, signature, 1e-3 if name == "iso" else 1e-8)
+    if name == "iso":  # its scale word cannot state more than 65.5 units a millimetre
+        assert_same_ink(after, signature, 1e-3, step=(signature.units_per_mm or 0) / 65)
+    else:
+        assert_same_ink(after, signature)
     assert after.units_per_mm == signature.units_per_mm
     assert after.pad == (None if name == "csv" else signature.pad)
 
