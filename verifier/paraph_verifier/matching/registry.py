@@ -31,7 +31,7 @@ DEFAULTS: dict[tuple[type[Specimen], type[Specimen]], str] = {
 }
 
 KIND_NAMES = {Signature: "pen signature", Scan: "scan"}
-SCANS_EXTRA = ("PIL", "cv2", "skimage")
+SCANS_EXTRA = ("PIL", "cv2")
 
 
 def load_method(name: str, learned: Arrays | None = None) -> Method[Any, Any]:
