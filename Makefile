@@ -1,6 +1,6 @@
 PYTHON ?= python3
 CORPORA ?= ../shared/corpora
-SOURCES := core drivers daemon verifier terminal tools
+SOURCES := core drivers daemon verifier terminal desk deploy tools cli
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 

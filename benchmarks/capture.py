@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 from paraph.signature import Point, Signature
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 
 IDLE_S, WRITING_S, RATE_HZ = 10, 15, 200
 # A rule makes the daemon watch udev, as it does by default, and still leaves real pads alone.

@@ -42,7 +42,7 @@ def paraph_seconds(lines, options):
     with tempfile.NamedTemporaryFile("w") as batch:
         batch.write("".join(json.dumps(line) + "\n" for line in lines))
         batch.flush()
-        command = [sys.executable, "-m", "paraph_tools", "compare", "--batch", batch.name, *options]
+        command = [sys.executable, "-m", "paraph_cli", "compare", "--batch", batch.name, *options]
         before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         answers = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
         wall_s, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from paraph.formats import encode_signature
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
 
 
@@ -33,7 +33,7 @@ def cpu_s(verifier):
 
 
 def time_import(title, folder, sandbox):
-    command = [sys.executable, "-m", "paraph_tools", "enroll", "--from", folder, "--json"]
+    command = [sys.executable, "-m", "paraph_cli", "enroll", "--from", folder, "--json"]
     environment = {**os.environ, "PARAPH_HOME": str(sandbox.home)}
     before, start = cpu_s(sandbox.processes["serve"]), time.perf_counter()
     done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=False)

@@ -14,9 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
+from tests.browser.chromium import chromium
 from tests.peers import enroll
-from tests.terminal.browser.chromium import chromium
 from tests.terminal.rig import Door
 
 LIMIT_MS = 50

@@ -21,9 +21,9 @@ from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments
 from paraph_tools.evaluation.rates import equal_error_rate, equal_error_rate_per_writer
 from paraph_tools.evaluation.renderings import suited_to
 from paraph_tools.evaluation.scoring import score_with, scored
-from paraph_tools.evaluation.training import fit
 from paraph_tools.evaluation.trials import Bench, measure
-from paraph_tools.scans import faults
+from paraph_tools.simulated import scan_faults as faults
+from paraph_tools.training.fitting import fit
 from paraph_verifier.matching.matcher import Matcher, load_pipeline
 from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.registry import load_method

@@ -24,7 +24,7 @@ from paraph.places import Places
 from paraph.settings import Settings
 from paraph.signature import Point, Signature
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.store import people
 from paraph_verifier.store.store import open_store
 from tests.peers import NO_RATE_LIMIT, genuine, quick_pad

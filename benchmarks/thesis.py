@@ -15,8 +15,8 @@ from paraph_tools.evaluation.corpora import find_writers
 from paraph_tools.evaluation.protocols import Plan, Truth, enrollments, folds
 from paraph_tools.evaluation.rates import equal_error_rate
 from paraph_tools.evaluation.scoring import scored
-from paraph_tools.evaluation.training import fit
 from paraph_tools.evaluation.trials import Bench, measure
+from paraph_tools.training.fitting import fit
 from paraph_verifier.matching.kholmatov.method import FEATURES
 from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.registry import load_method

@@ -9,7 +9,7 @@ import time
 def paraph(*arguments, home=None, stdin="", timeout_s=300):
     environment = {**os.environ, **({"PARAPH_HOME": str(home)} if home else {})}
     done = subprocess.run(
-        [sys.executable, "-m", "paraph_tools", *map(str, arguments)],
+        [sys.executable, "-m", "paraph_cli", *map(str, arguments)],
         input=stdin,
         capture_output=True,
         text=True,

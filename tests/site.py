@@ -9,7 +9,7 @@ import zmq
 from paraph.files import write_private
 from paraph.link import PeerKey
 from paraph.messages.base import Role
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import NO_RATE_LIMIT, free_ports
 
 

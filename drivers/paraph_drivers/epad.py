@@ -11,6 +11,10 @@ TOUCH = 0x20  # the next bit looks like "in range", but a real pad never sets it
 MAX_X, MAX_Y, MAX_PRESSURE = 2896, 1370, 127
 
 
+def pack_report(x: int, y: int, pressure: int, touch: bool = True) -> bytes:
+    return REPORT.pack(TOUCH * touch, x, y, pressure)
+
+
 class EpadDecoder:
     # The pen reaches about 1098 by 569, far less than the descriptor declares.
     surface = Surface(1150, 600)

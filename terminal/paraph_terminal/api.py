@@ -10,10 +10,10 @@ from starlette.responses import Response
 
 from paraph.errors import Fault
 from paraph.messages.client import MAX_TIMEOUT_S
+from paraph.web.exchange import Problem, answer, read_body
 from paraph_terminal.attempt import Attempt
 from paraph_terminal.terminal import Terminal
 from paraph_terminal.transactions import AttemptRequest, Transaction, Transactions
-from paraph_terminal.web.exchange import Problem, answer, read_body
 
 MAX_WAITERS = 64
 CANCEL_WAIT_S = 30

@@ -1,19 +1,20 @@
 """The terminal's addresses, and which key opens each."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from paraph.web.exchange import acting, answer
+from paraph.web.guard import needs_key
+from paraph.web.server import application
 from paraph_terminal import metrics, openapi
 from paraph_terminal.api import Api
 from paraph_terminal.keys import Keys
 from paraph_terminal.terminal import Terminal
-from paraph_terminal.web.exchange import acting, answer
-from paraph_terminal.web.guard import needs_key
-from paraph_terminal.web.server import STATIC, application
 
 CheckDevices = Callable[[], Awaitable[dict[str, bool]]]
 
@@ -26,7 +27,7 @@ def terminal_app(
         *_api_routes(api, keys),
         *_monitor_routes(terminal, keys, check_devices),
     ]
-    return application(STATIC / "signer.html", routes)
+    return application(Path(__file__).parent / "static" / "signer.html", routes)
 
 
 def _page_routes(terminal: Terminal, keys: Keys) -> list[Route]:

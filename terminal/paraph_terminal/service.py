@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack
 from paraph.places import Places
 from paraph.service import Watchdog, notify
 from paraph.settings.terminal import TerminalSettings
+from paraph.web.server import address, listen, serving, until_stopped
 from paraph_terminal.api import Api
 from paraph_terminal.badge_reader import BadgeReader
 from paraph_terminal.badges import Badges
@@ -16,7 +17,6 @@ from paraph_terminal.keys import load_keys
 from paraph_terminal.outputs import Hook, open_relay
 from paraph_terminal.routes import terminal_app
 from paraph_terminal.terminal import Output, Terminal
-from paraph_terminal.web.server import address, listen, serving, until_stopped
 
 log = logging.getLogger(__name__)
 

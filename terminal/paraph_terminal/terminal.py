@@ -15,11 +15,11 @@ from paraph.messages.base import PadInfo
 from paraph.messages.client import Event, Ink, Result, Status
 from paraph.outcome import Outcome
 from paraph.settings.terminal import TerminalSettings
+from paraph.web.feed import Feed
+from paraph.web.worker import Worker
 from paraph_terminal.attempt import Attempt
 from paraph_terminal.metrics import Metrics
 from paraph_terminal.screens import Screen, screen_for
-from paraph_terminal.web.feed import Feed
-from paraph_terminal.worker import Worker
 
 STATUS_INTERVAL_S = 1.0
 

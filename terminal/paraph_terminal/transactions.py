@@ -9,8 +9,8 @@ from msgspec import Meta
 
 from paraph.messages.client import MAX_REFERENCE_LENGTH, Receipt, Timeout
 from paraph.outcome import Outcome
+from paraph.web.exchange import Problem, Strict
 from paraph_terminal.attempt import Attempt
-from paraph_terminal.web.exchange import Problem, Strict
 
 MAX_REMEMBERED = 10_000
 REMEMBER_S = 24 * 3600

@@ -78,9 +78,7 @@ class Daemon:
 
     def __init__(self, home, settings="", ports=("simulated",), environment=None, machine=None):
         write_settings(home, settings, ports, discover=bool(machine))
-        command = (
-            ["-c", ON_A_MACHINE, machine.root] if machine else ["-m", "paraph_tools", "capture"]
-        )
+        command = ["-c", ON_A_MACHINE, machine.root] if machine else ["-m", "paraph_cli", "capture"]
         self._log = home / "capture.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(

@@ -9,6 +9,7 @@ import pytest
 
 from paraph.messages.pad import Arm, Pads, Signed, Unavailable
 from paraph.settings.capture import CaptureSettings
+from paraph_cli.commands.devices import survey
 from paraph_daemon.discovery import find_pads
 from paraph_daemon.opening import is_busy
 from paraph_drivers.input import codes
@@ -17,7 +18,6 @@ from paraph_drivers.input.state import State
 from paraph_drivers.isdv4 import IN_RANGE, TIP, Isdv4Decoder
 from paraph_drivers.samples import Pen
 from paraph_drivers.transports.serial_port import SerialDevice
-from paraph_tools.cli.devices import survey
 from paraph_tools.simulated.encoders import isdv4_packet
 from paraph_tools.simulated.pad import LIMITS, SimulatedPad
 from tests.commands import until

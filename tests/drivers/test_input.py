@@ -1,4 +1,4 @@
-"""Synthetic events. The real ones are in tests/tools/test_recordings.py."""
+"""Synthetic events. The real ones are in test_recordings.py."""
 
 import pytest
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from paraph.client import Client
 from paraph.errors import Fault
-from paraph_tools.deploy.programs import unit_state
+from paraph_deploy.programs import unit_state
 
 VERIFIER, CAPTURE, TERMINAL = "paraph-verifier", "paraph-capture", "paraph-terminal"
 TECHNICIANS_COPY = Path("/home/technician/venv/bin/paraph")

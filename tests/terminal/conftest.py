@@ -1,6 +1,6 @@
 import pytest
 
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import enroll, quick_pad
 from tests.terminal.rig import VERIFIER
 

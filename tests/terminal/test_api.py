@@ -11,10 +11,10 @@ import pytest
 
 from paraph.messages.client import Receipt
 from paraph.receipts import BadReceipt, check_receipt
+from paraph.web.feed import MAX_STREAMS
+from paraph.web.server import MAX_CONNECTIONS
 from paraph_terminal import openapi
 from paraph_terminal.api import MAX_WAITERS
-from paraph_terminal.web.feed import MAX_STREAMS
-from paraph_terminal.web.server import MAX_CONNECTIONS
 from tests.commands import until
 from tests.peers import genuine, quick_pad, stranger
 from tests.terminal.rig import Door, bearer

@@ -12,8 +12,8 @@ from paraph.errors import Fault
 from paraph.formats import write_signature
 from paraph.outcome import Outcome
 from paraph.signature import Point, Signature
-from paraph_tools import demo
-from paraph_tools.demo_corpus import Attempt, CorpusReport
+from paraph_tools.demos import story as demo
+from paraph_tools.demos.corpus import Attempt, CorpusReport
 from paraph_tools.synthetic import Writer
 from tests.commands import paraph, until
 
@@ -35,7 +35,7 @@ def test_a_wrong_outcome_fails_the_demo(tmp_path, monkeypatch):
 
 
 def test_a_stopped_demo_leaves_nothing_behind(tmp_path):
-    command = [sys.executable, "-m", "paraph_tools", "demo"]
+    command = [sys.executable, "-m", "paraph_cli", "demo"]
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(tmp_path)}) as process:
         until(lambda: list(tmp_path.glob("*/store.db")), 300)
         process.terminate()

@@ -17,9 +17,9 @@ from paraph_tools.evaluation import rates, scoring
 from paraph_tools.evaluation.corpora import find_writers, select_writers
 from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments, folds
 from paraph_tools.evaluation.renderings import suited_to
-from paraph_tools.evaluation.training import fit, train
 from paraph_tools.evaluation.trials import Bench
 from paraph_tools.parallel import parallel_map
+from paraph_tools.training.fitting import fit, train
 from paraph_verifier.matching.model import encode_model
 from paraph_verifier.matching.registry import load_method
 from tests.commands import paraph

@@ -13,9 +13,9 @@ from paraph.outcome import Outcome
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import find_writers
 from paraph_tools.evaluation.trials import Bench
-from paraph_tools.motion import training
-from paraph_tools.motion.lessons import LESSON, Hand, lesson
 from paraph_tools.synthetic import Writer
+from paraph_tools.training.motion import training
+from paraph_tools.training.motion.lessons import LESSON, Hand, lesson
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.model import read_model, shipped_path, write_model
 from paraph_verifier.matching.motion.channels import LIMIT, frames_of, track_of
@@ -41,7 +41,7 @@ def corpus(tmp_path_factory):
 @pytest.fixture
 def learning():
     pytest.importorskip("torch", reason="only learning a network needs the train extra")
-    from paraph_tools.motion import learning
+    from paraph_tools.training.motion import learning
 
     return learning
 

@@ -1,1 +1,1 @@
-"""The command line, simulated pads, corpora, evaluation and training."""
+"""Simulated pads and writers, demos, evaluation and training."""

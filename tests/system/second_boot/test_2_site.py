@@ -62,7 +62,7 @@ def test_a_door_alone_runs_no_verifier():
 
 def test_an_upgrade_that_does_not_start_is_rolled_back():
     before = CURRENT.resolve()
-    module = Path(paraph.__file__).parents[1] / "paraph_tools/cli/capture.py"
+    module = Path(paraph.__file__).parents[1] / "paraph_cli/commands/capture.py"
     module.write_text("raise SystemExit('this release is broken')\n")
     said = run(machine.TECHNICIANS_COPY, "install", status=3).stderr
     assert "this release is broken" in said

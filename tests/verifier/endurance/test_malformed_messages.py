@@ -12,7 +12,7 @@ from paraph.messages import pad as p
 from paraph.messages.base import PadInfo, Refusal, Role, encode
 from paraph.scan import Scan
 from paraph.signature import Signature
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import NO_RATE_LIMIT, Wire, enroll, genuine, quick_pad, stranger
 
 ODD_VALUES = [

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from paraph.client import Client
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import NO_RATE_LIMIT, enroll, genuine, quick_pad, stranger
 from tests.processes import resident_mb
 

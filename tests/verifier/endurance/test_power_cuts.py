@@ -12,7 +12,7 @@ from paraph.errors import Fault
 from paraph.outcome import Outcome
 from paraph.places import Places
 from paraph.settings import Settings
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.store import people
 from paraph_verifier.store.store import open_store
 from tests.commands import paraph, until
@@ -20,7 +20,7 @@ from tests.peers import enroll, genuine, in_background, references, stranger
 
 # Rotates without end, so that a kill lands within a rotation and not in Python's start-up.
 ROTATE_FOREVER = """
-from paraph_tools.cli.keys import rotate
+from paraph_cli.commands.keys import rotate
 while True:
     rotate(prepare=False, as_json=True)
 """

@@ -15,7 +15,7 @@ from paraph.errors import Fault, InputError
 from paraph.outcome import Outcome
 from paraph.scan import Scan
 from paraph.signature import Point, Signature
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching import classifiers, statistics
 from paraph_verifier.matching.matcher import Matcher

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from paraph.formats.images import write_png
-from paraph_tools.scans.ballpoint import Ballpoint
+from paraph_tools.simulated.ballpoint import Ballpoint
 from paraph_tools.synthetic import Writer
 
 PEN = Ballpoint(width_px=4, pressure=0.2, speed=-0.1, blotches=0.05)

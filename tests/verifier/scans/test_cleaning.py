@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from paraph.errors import InputError
-from paraph_tools.scans import faults
-from paraph_tools.scans.faults import pixels_of, scan_of
+from paraph_tools.simulated import scan_faults as faults
+from paraph_tools.simulated.scan_faults import pixels_of, scan_of
 from paraph_verifier.matching.scans.cleaning import Ink, clean
 from paraph_verifier.matching.scans.ruling import erase_ruling
 from paraph_verifier.matching.scans.skeleton import skeleton_of

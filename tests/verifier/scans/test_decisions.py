@@ -8,8 +8,8 @@ from PIL import Image
 from paraph.formats import read_specimen, write_signature
 from paraph.scan import Scan
 from paraph.signature import Signature
-from paraph_tools.sandbox import Sandbox
-from paraph_tools.scans.faults import degraded, pixels_of, scan_of
+from paraph_tools.simulated.sandbox import Sandbox
+from paraph_tools.simulated.scan_faults import degraded, pixels_of, scan_of
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
 from tests.commands import paraph

@@ -1,6 +1,6 @@
 import pytest
 
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import NO_RATE_LIMIT, enroll, quick_pad
 
 

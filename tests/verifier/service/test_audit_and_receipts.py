@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from paraph.receipts import BadReceipt, check_receipt
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.commands import paraph, until
 from tests.peers import enroll, genuine, stranger
 

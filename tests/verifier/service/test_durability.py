@@ -9,7 +9,7 @@ import pytest
 
 from paraph.errors import Fault
 from paraph.outcome import Outcome
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.commands import paraph
 from tests.peers import enroll, genuine, stranger
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from paraph.admin import Admin
 from paraph.outcome import Outcome
 from paraph.settings.verifier import LockoutSettings
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.policy.lockout import Lockout
 from tests.commands import paraph, until
 from tests.peers import enroll, genuine, quick_pad, stranger

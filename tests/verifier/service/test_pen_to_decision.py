@@ -8,7 +8,7 @@ import pytest
 
 from paraph.messages.client import Ink, Prompt
 from paraph.outcome import Outcome
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import enroll, genuine, references, stranger
 
 
@@ -22,7 +22,7 @@ def door(tmp_path_factory):
 def at_the_pad(door, arguments, signatures):
     """Run a command, and sign whenever it says so."""
     process = subprocess.Popen(
-        [sys.executable, "-m", "paraph_tools", *arguments],
+        [sys.executable, "-m", "paraph_cli", *arguments],
         env={"PARAPH_HOME": str(door.home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

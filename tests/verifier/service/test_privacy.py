@@ -7,7 +7,7 @@ import pytest
 
 from paraph.client import Refused
 from paraph.outcome import Outcome
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.commands import paraph, until
 from tests.peers import enroll, genuine
 

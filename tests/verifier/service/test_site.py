@@ -15,7 +15,7 @@ from paraph.messages.base import Role, encode
 from paraph.messages.client import GetStatus, Ink
 from paraph.outcome import Outcome
 from paraph.settings.site import tcp_endpoint
-from paraph_tools.sandbox import Sandbox
+from paraph_tools.simulated.sandbox import Sandbox
 from tests.commands import paraph, until
 from tests.peers import QuickPad, enroll, genuine, stranger, wait_for_pad
 from tests.site import Site

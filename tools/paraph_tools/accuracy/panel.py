@@ -14,8 +14,8 @@ from paraph_tools.evaluation.corpora import Writer, find_writers
 from paraph_tools.evaluation.protocols import Plan, enrollments, folds
 from paraph_tools.evaluation.rates import Scored
 from paraph_tools.evaluation.scoring import scored
-from paraph_tools.evaluation.training import train
 from paraph_tools.evaluation.trials import Bench, Measured, measure
+from paraph_tools.training.fitting import train
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.model import write_model
 from paraph_verifier.matching.pipeline import Pipeline

@@ -1,1 +1,1 @@
-"""Corpora, protocols, training and error rates."""
+"""Corpora, protocols and error rates."""

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from paraph.errors import InputError
+from paraph.formats.folders import NOT_SPECIMENS, natural_order
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
 SCAN_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
-NOT_SPECIMENS = {"thumbs.db", "desktop.ini"}
 FORGERY_FOLDERS = {"forgery", "forgeries", "forged", "skilled"}
 FORGED = 0  # in place of a session's number
 
@@ -110,11 +110,6 @@ LAYOUTS: dict[str, Callable[[Path], Label | None]] = {
     "CEDAR": _cedar,
     "plain": _plain,
 }
-
-
-def natural_order(name: Path | str) -> list[str | int]:
-    words = re.split(r"([0-9]+)", str(name).lower())
-    return [int(word) if index % 2 else word for index, word in enumerate(words)]
 
 
 def find_writers(*folders: Path) -> list[Writer]:

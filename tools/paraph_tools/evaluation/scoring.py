@@ -8,8 +8,8 @@ from paraph.errors import InputError
 from paraph_tools.evaluation.corpora import Writer
 from paraph_tools.evaluation.protocols import Plan, enrollments, folds
 from paraph_tools.evaluation.rates import Scored
-from paraph_tools.evaluation.training import TRAINERS, fit, train, training_enrollments
 from paraph_tools.evaluation.trials import Bench, Measured, measure
+from paraph_tools.training.fitting import TRAINERS, fit, train, training_enrollments
 from paraph_verifier.matching.pipeline import LOWEST_SCORE, Pipeline, calibration_for
 from paraph_verifier.matching.registry import load_method
 from paraph_verifier.matching.statistics import normalised, reference_statistics

@@ -4,6 +4,8 @@ import struct
 
 from paraph_drivers import epad, isdv4, stu, wacom4
 
+epad_report = epad.pack_report
+
 
 def isdv4_packet(x: int, y: int, pressure: int, flags: int = isdv4.IN_RANGE | isdv4.TIP) -> bytes:
     low = (x & 3) << 5 | (y & 3) << 3 | pressure >> 7
@@ -25,10 +27,6 @@ def wacom4_packet(
     fourth = buttons << 3 | (nine_bits & 2) << 1 | y >> 14
     last = nine_bits >> 2 ^ 0x40
     return bytes([first, x >> 7 & 0x7F, x & 0x7F, fourth, y >> 7 & 0x7F, y & 0x7F, last])
-
-
-def epad_report(x: int, y: int, pressure: int, touch: bool = True) -> bytes:
-    return epad.REPORT.pack(epad.TOUCH * touch, x, y, pressure)
 
 
 def stu_report(x: int, y: int, pressure: int, ready: bool = True) -> bytes:

@@ -12,7 +12,7 @@ from typing import Self
 
 from paraph.signature import Signature
 from paraph_drivers import isdv4
-from paraph_tools.recordings import read_recording
+from paraph_drivers.recordings import read_recording
 from paraph_tools.simulated.encoders import isdv4_packet, isdv4_reply
 from paraph_tools.simulated.hand import Frame, Hand
 

@@ -1,0 +1,1 @@
+"""The `paraph` command: a thin layer over the other packages."""

@@ -1,0 +1,3 @@
+from paraph_cli.main import main
+
+main()

@@ -1,0 +1,114 @@
+"""`paraph enroll`"""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph.admin import Admin
+from paraph.client import Refused
+from paraph.errors import InputError
+from paraph.formats import ReadOptions, read_specimen
+from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode
+from paraph_cli.commands.users import references_in_words
+from paraph_cli.common import JsonOption, PadOption, login_name, new_app, print_json
+from paraph_cli.main import EXIT_BAD_INPUT, EXIT_REFUSED
+from paraph_cli.prompts import TimeoutOption, show_prompt
+from paraph_cli.reading import reads_files
+
+app = new_app()
+
+ADDED_BY_DEFAULT = 3
+# Any other refusal is a decision about the signatures, not a slip in the command.
+_BAD_USAGE = (
+    *("bad-request", "no-consent", "mixed-kinds", "too-few", "too-many", "too-large", "unusable"),
+    *("already-enrolled", "not-enrolled", "several-pads", "wrong-pad"),
+)
+
+
+@app.command()
+@reads_files
+def enroll(
+    user: Annotated[str | None, typer.Argument(metavar="ID", help="The person's id.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(help="Signatures or scans.")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--from", help="Import many people, one folder each.")
+    ] = None,
+    add: Annotated[bool, typer.Option("--add", help="Add references to a profile.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Drop all old references.")] = False,
+    count: Annotated[
+        int | None,
+        typer.Option(min=1, max=MAX_REFERENCES, help="Signatures from the pad: 5, or 3 to add."),
+    ] = None,
+    consent: Annotated[
+        str | None, typer.Option(help="How consent was given. By default, on your word.")
+    ] = None,
+    expires_in_days: Annotated[float | None, typer.Option(help="Erase the profile then.")] = None,
+    pad: PadOption = None,
+    timeout_s: TimeoutOption = None,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Enroll a person, from the pad when no file is given."""
+    if add and replace:
+        raise InputError("pass --add or --replace, not both")
+    mode: EnrollMode = "add" if add else "replace" if replace else "new"
+    consent = f"attested by {login_name()} at enrollment" if consent is None else consent
+    if folder is not None and user is None:
+        _import(folder, consent, mode, expires_in_days, reading, as_json)
+        return
+    if user is None or folder is not None:
+        raise InputError("give either an ID or --from FOLDER")
+    try:
+        with Admin() as admin:
+            enrolled = admin.enroll(
+                user,
+                [read_specimen(file, reading) for file in files or ()],
+                consent=consent,
+                mode=mode,
+                count=count or (ADDED_BY_DEFAULT if add else DEFAULT_REFERENCES),
+                pad=pad,
+                timeout_s=timeout_s,
+                expires_in_days=expires_in_days,
+                on_event=show_prompt,
+            )
+    except Refused as refusal:
+        raise _refuse(refusal, files or [], as_json) from None
+    if as_json:
+        print_json(enrolled)
+    else:
+        print(f"Enrolled {enrolled.user} with {references_in_words(enrolled)}.")
+
+
+def _refuse(refusal: Refused, files: list[Path], as_json: bool) -> typer.Exit:
+    message = str(refusal)
+    if files:
+        message = re.sub(r"^signature (\d+)", lambda m: str(files[int(m[1]) - 1]), message)
+    if as_json:
+        print_json({"reason": refusal.reason, "message": message})
+    else:
+        print(f"paraph: not enrolled: {message}", file=sys.stderr)
+    return typer.Exit(EXIT_BAD_INPUT if refusal.reason in _BAD_USAGE else EXIT_REFUSED)
+
+
+def _import(
+    folder: Path,
+    consent: str,
+    mode: EnrollMode,
+    expires_in_days: float | None,
+    reading: ReadOptions,
+    as_json: bool,
+) -> None:
+    from paraph.importing import import_people
+
+    report = import_people(
+        folder, consent=consent, mode=mode, expires_in_days=expires_in_days, reading=reading
+    )
+    if as_json:
+        print_json(report)
+    else:
+        print(report.summary())
+    raise typer.Exit(EXIT_REFUSED if report.refused else 0)

@@ -1,0 +1,64 @@
+"""`paraph train`: fit a model on a corpus."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph.formats import ReadOptions
+from paraph_cli.common import JsonOption, YesOption, confirm, new_app, print_json
+from paraph_cli.matching_options import (
+    CorporaArgument,
+    JobsOption,
+    MethodOption,
+    SeedOption,
+    WritersOption,
+    check_output,
+)
+from paraph_cli.reading import reads_files
+
+app = new_app()
+
+
+@app.command()
+@reads_files
+def train(
+    folders: CorporaArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model file to write.")],
+    method: MethodOption = None,
+    only: WritersOption = None,
+    seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Fit a model on a corpus, for `--model` and for `model` in the verifier's settings."""
+    check_output(output)
+    if output.exists():
+        confirm(f"Replace {output}?", yes=yes)
+
+    from paraph_cli.corpus import best_method, working
+    from paraph_tools.evaluation.corpora import find_writers, select_writers
+    from paraph_tools.evaluation.renderings import suited_to
+    from paraph_tools.training import fitting
+    from paraph_verifier.matching.model import write_model
+    from paraph_verifier.matching.registry import load_method
+
+    writers = select_writers(find_writers(*folders), only)
+    chosen = load_method(method or best_method(writers))
+    with working(jobs, reading) as bench:
+        model = fitting.train(chosen.name, *suited_to(chosen, writers, bench), seed)
+    write_model(output, model)
+    if as_json:
+        print_json(
+            {
+                "model": str(output),
+                "method": model.method,
+                "trained_on": model.trained_on,
+                "unusable_files": len(bench.unusable),
+            }
+        )
+    else:
+        print(f"Wrote {output}: {model.method}, trained on {model.trained_on}")

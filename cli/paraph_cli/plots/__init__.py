@@ -1,0 +1,1 @@
+"""Pictures that explain one decision. They need the `plots` extra."""

@@ -1,0 +1,51 @@
+"""Running every check, so that one that cannot run does not hide the rest."""
+
+from collections.abc import Callable, Iterator
+
+from paraph.errors import Fault, InputError
+from paraph.places import Places
+from paraph_deploy.checks import installation, pads, reach, storage
+from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, wrong_access
+from paraph_deploy.plan import Plan
+
+Check = Callable[[Plan], Iterator[Finding]]
+
+SYSTEM_CHECKS: list[tuple[str, Check]] = [
+    ("install", installation.check_release),
+    ("units", installation.check_units),
+]
+CHECKS: list[tuple[str, Check]] = [
+    ("key", storage.check_secrets),
+    ("store", storage.check_store),
+    ("sockets", reach.check_sockets),
+    ("verifier", reach.check_verifier),
+    ("pads", pads.check_pads),
+    ("terminal", reach.check_terminal),
+]
+
+
+def examine(places: Places, rate_check: Check) -> Iterator[Finding]:
+    try:
+        plan = Plan.read(places)
+    except (InputError, Fault) as error:
+        yield fault("settings", str(error), "correct the file; docs/settings.md lists every key")
+        return
+    yield from _check_settings(plan)
+    for name, check in [*(SYSTEM_CHECKS if plan.is_system else []), *CHECKS, ("rate", rate_check)]:
+        try:
+            yield from check(plan)
+        except PermissionError as error:
+            yield needs_root(name, error.filename)
+        except (InputError, Fault, OSError) as error:
+            yield fault(name, str(error), "mend that, and run `paraph doctor` again")
+
+
+def _check_settings(plan: Plan) -> list[Finding]:
+    path = plan.places.settings
+    if not path.exists():
+        return [ok("settings", f"there is no {path}, so each has its default")]
+    problems = []
+    if plan.is_system:
+        problems += wrong_access("settings", path.parent, 0o755, "root:root")
+        problems += wrong_access("settings", path, 0o644, "root:root")
+    return problems or [ok("settings", f"{path} is valid")]

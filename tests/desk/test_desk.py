@@ -1,0 +1,202 @@
+import json
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from paraph.formats import read_signature
+from paraph_desk.corpus import Corpus
+from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
+from paraph_tools.simulated.sandbox import Sandbox
+from tests.browser.helpers import (
+    MARKUP,
+    SETTINGS,
+    brisk,
+    enroll_brisk,
+    fail_until_locked,
+    has_ink,
+    running,
+)
+from tests.commands import paraph, until
+from tests.peers import genuine
+from tests.terminal.rig import bearer
+
+
+@pytest.fixture(scope="module")
+def verifier(tmp_path_factory):
+    """With the real capture daemon, on a simulated pad."""
+    with Sandbox(tmp_path_factory.mktemp("home"), SETTINGS) as sandbox:
+        yield sandbox
+
+
+@pytest.fixture
+def desk(page, verifier, tmp_path):
+    with running("desk", "--study", tmp_path / "study", home=verifier.home) as (_, link):
+        page.goto(link)
+        expect(page.locator("#enroll")).to_be_visible()
+        yield page
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_enrollment_needs_consent_and_comments_on_each_signature(desk, verifier):
+    desk.get_by_label("Id", exact=True).fill(MARKUP)
+    desk.get_by_label("Signatures").fill("3")
+    press(desk, "Start signing")
+    assert not desk.locator("#enroll form").evaluate("form => form.checkValidity()")
+    desk.get_by_label("The person has read this").check()
+    press(desk, "Start signing")
+    expect(desk.locator("#purpose")).to_have_text(f"Enrolling {MARKUP}")
+    verifier.pad.play(brisk(0))
+    expect(desk.locator("#feedback")).to_contain_text("That one is good")
+    verifier.pad.touch(0.5, 0.3)
+    verifier.pad.lift()
+    expect(desk.locator("#feedback.again")).to_contain_text("too little for a signature")
+    for number in (1, 2):
+        expect(desk.locator("#step")).to_have_text(f"Signature {number + 1} of 3")
+        verifier.pad.play(brisk(number))
+    expect(desk.locator("#message")).to_have_text(f"Enrolled {MARKUP} with 3 signatures.")
+    assert not has_ink(desk)
+    assert "I agree that my signature" in verifier.admin().user(MARKUP).consent
+
+    desk.get_by_label("Id", exact=True).fill(MARKUP)
+    desk.get_by_label("The person has read this").check()
+    press(desk, "Start signing")
+    expect(desk.locator("#message.bad")).to_contain_text("already")
+    desk.get_by_label("Id", exact=True).fill("undecided")
+    press(desk, "Start signing")
+    press(desk, "Cancel")
+    expect(desk.locator("#signing")).to_be_hidden()
+    assert "undecided" not in [person.user for person in verifier.admin().users()]
+
+
+def test_people_can_be_found_unlocked_and_erased(desk, verifier):
+    admin = verifier.admin()
+    user = enroll_brisk(admin, "<b>Zoë</b>/..")
+    fail_until_locked(admin, user)
+    press(desk, "Decisions")
+    expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}locked")
+    press(desk, "People")
+    desk.get_by_label("Find an id").fill("ZOË")
+    row = desk.locator("#people tbody tr")
+    expect(row).to_contain_text("Locked")
+    press(desk, "Unlock")
+    expect(row).to_contain_text("Ready")
+    press(desk, "Erase")
+    press(desk, "Cancel")
+    assert admin.user(user).failures == 0
+    press(desk, "Erase")
+    desk.locator("#question [value=yes]").click()
+    expect(desk.locator("#message")).to_have_text(f"Erased {user}.")
+    assert user not in [person.user for person in admin.users()]
+
+
+def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk, verifier):
+    admin = verifier.admin()
+    enroll_cast(admin)
+    queue_a_scan(admin)
+    assert len(admin.reviews()) == 1
+    press(desk, "Scans")
+    pictures = desk.locator("#review img")
+    expect(pictures).to_have_count(1 + len(admin.review(admin.reviews()[0].review).references))
+    until(lambda: pictures.evaluate_all("all => all.every((each) => each.naturalWidth > 0)"))
+    press(desk, "Forged")
+    expect(desk.locator("#scans")).to_contain_text("No scan is waiting")
+    assert admin.reviews() == ()
+    assert next(admin.audit(user="Grace", newest_first=True)).outcome == "reject"
+
+
+def test_a_forger_watches_traces_and_forges_a_corpus_that_the_tools_read(desk, verifier, tmp_path):
+    def take(button, signature, note):
+        press(desk, button)
+        expect(desk.locator("#signing")).to_be_visible()
+        if button == "2 Trace":
+            until(lambda: has_ink(desk, "#guide"))
+        verifier.pad.play(signature)
+        expect(desk.locator("#taken-note")).to_contain_text(note)
+
+    press(desk, "Forgery study")
+    press(desk, "New writer")
+    press(desk, "The writer agrees")
+    expect(desk.locator("#watch")).to_be_disabled()
+    take("Sign", brisk(0), "Saved as genuine")
+    expect(desk.get_by_role("button", name="3 Forge")).to_be_disabled()
+    started = desk.evaluate("performance.now()")
+    press(desk, "1 Watch")
+    expect(desk.locator("#replay-note")).to_contain_text("at its real speed")
+    assert desk.evaluate("performance.now()") - started > 900 * brisk(0).duration_s
+    assert has_ink(desk, "#replay")
+    take("2 Trace", brisk(0, writer=2), "Not saved")
+    take("3 Forge", brisk(1, writer=2), "Saved as a forgery")
+
+    study = tmp_path / "study"
+    files = sorted(study.glob("*/*/*"))
+    assert [path.parts[-2:] for path in files] == [("forgery", "001.json"), ("genuine", "001.json")]
+    assert {path.stat().st_mode & 0o077 for path in (study, *study.rglob("*"))} == {0}
+    assert read_signature(files[1]).pad == "simulated"
+    fill_study(Corpus(study))
+    evaluation = paraph("evaluate", study, "--jobs", 1, "--json")
+    assert evaluation.returncode == 0, evaluation.stderr
+    assert json.loads(evaluation.stdout)["writers"] == 4
+    training = paraph("train", study, "--jobs", 1, "-o", tmp_path / "site.npz")
+    assert training.returncode == 0, training.stderr
+
+    press(desk, "Erase")
+    desk.locator("#question [value=yes]").click()
+    expect(desk.locator("#study tbody tr")).to_have_count(3)
+    assert not files[0].parents[1].exists()
+
+
+def fill_study(corpus):
+    """More of the same, without the pad's waiting."""
+    names = [corpus.writers()[0].writer, *(corpus.add_writer() for _ in range(3))]
+    for seed, name in enumerate(names, 1):
+        for number in range(1, 11):
+            corpus.save(name, "genuine", brisk(number, seed))
+        for number in range(3):
+            corpus.save(name, "forgery", genuine(20 + number, seed))
+
+
+def test_the_link_works_once_and_an_idle_desk_closes_and_wipes_its_page(page, browser, verifier):
+    with running("desk", home=verifier.home) as (process, link):
+        page.goto(link)
+        expect(page.locator("#enroll")).to_be_visible()
+        with browser.new_context() as other:
+            late = other.new_page()
+            late.goto(link)
+            expect(late.locator(".closed h1")).to_have_text("This link has been used")
+        page.reload()
+        press(page, "People")
+        press(page, "Close desk")
+        expect(page.locator(".closed h1")).to_have_text("The desk is closed")
+        assert process.wait() == 0
+    with running("desk", "--idle-minutes", 0.005, home=verifier.home) as (process, _):
+        assert process.wait(60) == 0
+
+
+def test_the_desk_refuses_strangers_and_never_replays_a_stored_reference(verifier, tmp_path):
+    user = enroll_brisk(verifier.admin(), "stored")
+    with running("desk", "--study", tmp_path, home=verifier.home) as (_, link):
+        url, ticket = link.split("#")
+        http = httpx.Client(base_url=url, trust_env=False, timeout=60)
+        assert http.post("session", json={"ticket": "guess"}).status_code == 401
+        for path in ("people", "decisions", "reviews", "feed", "study"):
+            assert http.get(path, headers=bearer(ticket)).status_code == 401
+        assert http.post("people/erase", json={"user": user}).status_code == 401
+        http.headers.update(bearer(http.post("session", json={"ticket": ticket}).json()["key"]))
+        for header in ({"Host": "desk.example"}, {"Origin": "http://127.0.0.1:1"}):
+            assert http.get("people", headers=header).status_code == 403
+        assert http.post("people/enroll", json={"user": "a", "consent": False}).status_code == 400
+        assert http.post("study/add", json={"consent": False}).status_code == 400
+        for writer in (user, "..", ".", "", str(tmp_path)):
+            for path in ("study/watch", "study/erase"):
+                assert http.post(path, json={"writer": writer}).status_code == 400
+        assert user in [person["user"] for person in http.get("people").json()]
+
+
+def test_the_desk_says_at_once_that_no_verifier_runs(tmp_path):
+    done = paraph("desk", home=tmp_path)
+    assert done.returncode == 3
+    assert "no verifier" in done.stderr

@@ -1,3 +1,0 @@
-from paraph_tools.cli.main import main
-
-main()

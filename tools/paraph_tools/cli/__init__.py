@@ -1,1 +1,0 @@
-"""The `paraph` command: one module for each subcommand, imported when it is called."""

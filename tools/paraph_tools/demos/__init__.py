@@ -1,0 +1,1 @@
+"""`paraph demo`: a story in the terminal, a run through a corpus, and a web page."""

@@ -1,0 +1,83 @@
+"""The real terminal and desk, under one address with the demo's own page."""
+
+import asyncio
+import math
+import socket
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+
+from paraph.places import Places
+from paraph.settings.terminal import BadgeSettings, TerminalSettings, Texts
+from paraph.web.exchange import Strict, answer, done, read_body
+from paraph.web.guard import needs_key
+from paraph.web.server import address, application, serving, until_stopped
+from paraph_desk.corpus import Corpus
+from paraph_desk.desk import Desk
+from paraph_desk.routes import desk_app
+from paraph_desk.session import Session
+from paraph_terminal.api import Api
+from paraph_terminal.badges import Badges
+from paraph_terminal.keys import Keys, load_keys
+from paraph_terminal.routes import terminal_app
+from paraph_terminal.terminal import Terminal
+from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
+from paraph_tools.demos.web.stage import Stage
+from paraph_tools.simulated.sandbox import Sandbox
+
+PAGE = Path(__file__).parent / "static" / "demo.html"
+SETTINGS = TerminalSettings(
+    timeout_s=60, badge=BadgeSettings("the page"), texts=Texts(place="North entrance")
+)
+
+
+class Badge(Strict, frozen=True):
+    badge: str
+
+
+async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
+    keys = load_keys(Places.find(sandbox.home))
+    desk = Desk(Session(idle_s=math.inf), home=sandbox.home)
+    await desk.ask(enroll_cast)
+    stage = Stage(sandbox, desk)
+    terminal = Terminal(SETTINGS, [stage.open_door], sandbox.home)
+    api = Api(terminal)
+    routes = [
+        Mount("/terminal", terminal_app(terminal, api, keys)),
+        Mount("/desk", desk_app(desk, Corpus(sandbox.home / "study"))),
+        *_stage_routes(stage, Badges(terminal, stage.badge_list, keys.api), desk, keys),
+    ]
+    async with serving(application(PAGE, routes), listener), terminal, desk:
+        scans = asyncio.create_task(asyncio.to_thread(queue_a_scan, sandbox.admin()))
+        link = f"{address(listener.getsockname()[1])}#{keys.api}"
+        print(
+            f"\nOpen this link, and press Ctrl-C here when you are done:\n\n  {link}\n", flush=True
+        )
+        await until_stopped(terminal.watch_verifier(), api.forget_old(), stage.pen.run())
+        stage.feed.close()
+        await asyncio.gather(scans, return_exceptions=True)
+
+
+def _stage_routes(stage: Stage, badges: Badges, desk: Desk, keys: Keys) -> list[BaseRoute]:
+    async def frames(_: Request) -> Response:
+        ticket = desk.session.issue_ticket()
+        return answer({"terminal": f"terminal/#{keys.page}", "desk": f"desk/#{ticket}"})
+
+    async def present(request: Request) -> Response:
+        await badges.present((await read_body(request, Badge)).badge)
+        return done()
+
+    actions = {
+        "/frames": frames,
+        "/badges": stage.badges,
+        "/present": present,
+        "/draw": stage.draw,
+        "/play": stage.play,
+        "/plug": stage.plug,
+    }
+    return [
+        Route("/feed", needs_key(stage.feed.endpoint, keys.api)),
+        *(Route(path, needs_key(act, keys.api), methods=["POST"]) for path, act in actions.items()),
+    ]

@@ -1,0 +1,76 @@
+"""What stands in for hardware in the demo: badges, a door, and hands that hold the pen."""
+
+import asyncio
+import csv
+import itertools
+import zlib
+from typing import Literal
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from paraph.admin import Admin
+from paraph.messages.admin import DEFAULT_REFERENCES
+from paraph.web.exchange import Strict, answer, done, read_body
+from paraph.web.feed import Feed
+from paraph_desk.desk import Desk
+from paraph_terminal.attempt import Attempt
+from paraph_tools.demos.web.cast import CAST
+from paraph_tools.demos.web.pen import Frames, VisitorPen
+from paraph_tools.simulated.sandbox import Sandbox
+
+DOOR_OPEN_S = 3.0
+
+
+class Hand(Strict, frozen=True):
+    hand: Literal["genuine", "forgery"]
+
+
+class Cable(Strict, frozen=True):
+    plugged: bool
+
+
+class Stage:
+    def __init__(self, sandbox: Sandbox, desk: Desk) -> None:
+        self.badge_list = sandbox.home / "badges.csv"
+        self.badge_list.write_text("badge,id\n")
+        self.pen = VisitorPen(sandbox.pad)
+        self._state = {"open": False, "plugged": True}
+        self.feed = Feed(self._state)
+        self._pad = sandbox.pad
+        self._desk = desk
+        self._turns = itertools.count(DEFAULT_REFERENCES)
+
+    def open_door(self, attempt: Attempt) -> None:
+        if attempt.source == "badge":
+            self._change("open", True)
+            asyncio.get_running_loop().call_later(DOOR_OPEN_S, self._change, "open", False)
+
+    async def badges(self, _: Request) -> Response:
+        """Hand a badge to everyone who is enrolled."""
+        people = await self._desk.ask(Admin.users)
+        rows = [(f"{zlib.crc32(person.user.encode()):010}", person.user) for person in people]
+        with self.badge_list.open("w", encoding="utf-8", newline="") as stream:
+            csv.writer(stream).writerows([("badge", "id"), *rows])
+        return answer([{"badge": badge, "id": user} for badge, user in rows])
+
+    async def draw(self, request: Request) -> Response:
+        self.pen.add(await read_body(request, Frames))
+        return done()
+
+    async def play(self, request: Request) -> Response:
+        hand = (await read_body(request, Hand)).hand
+        write = CAST["Ada"].genuine if hand == "genuine" else CAST["Ada"].forgery
+        self._pad.stop()
+        await asyncio.to_thread(self._pad.play, write(next(self._turns)))
+        return done()
+
+    async def plug(self, request: Request) -> Response:
+        plugged = (await read_body(request, Cable)).plugged
+        await asyncio.to_thread(self._pad.plug if plugged else self._pad.unplug)
+        self._change("plugged", plugged)
+        return done()
+
+    def _change(self, part: str, value: bool) -> None:
+        self._state[part] = value
+        self.feed.show(self._state)

@@ -1,1 +1,0 @@
-"""Training the default pen method, and the studies behind its accuracy page."""

@@ -1,1 +1,0 @@
-"""Pictures for people who study a decision or a corpus. They need the `plots` extra."""

@@ -1,1 +1,0 @@
-"""Simulated paper and pens, for training and testing the methods for scans."""
