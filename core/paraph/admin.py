@@ -9,6 +9,7 @@ from paraph.client import Client, OnEvent, Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
 from paraph.messages.client import Result
+from paraph.reasons import Reason
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
@@ -36,9 +37,9 @@ class Admin(Client):
         # The verifier would hang up on a message past its size limit, and not say why.
         if len(specimens) > m.MAX_REFERENCES:
             message = f"{len(specimens)} references are too many; the limit is {m.MAX_REFERENCES}"
-            raise Refused("too-many", message)
+            raise Refused(Reason.TOO_MANY, message)
         if sum(len(s.grey) for s in specimens if isinstance(s, Scan)) > m.MAX_ENROLLED_PIXELS:
-            raise Refused("too-large", "together the scans are too large; crop them")
+            raise Refused(Reason.TOO_LARGE, "together the scans are too large; crop them")
         request = m.Enroll(
             user, consent, tuple(specimens), mode, count, pad, timeout_s, expires_in_days
         )

@@ -15,17 +15,18 @@ from paraph.link import Change, Link, open_links
 from paraph.messages.base import Message, Refusal, Role
 from paraph.messages.client import Event, Ink, Prompt, Result, Working
 from paraph.places import Places
+from paraph.reasons import Reason
 from paraph.settings.site import SiteSettings
 
 CONNECT_S = 4.0
 SILENCE_S = 10.0  # a live verifier says `Working` twice a second
 # Another verifier of the site may do better after these.
-_VERIFIER_TROUBLES = ("no-pad", "fault")
+_VERIFIER_TROUBLES = (Reason.NO_PAD, Reason.FAULT)
 
 
 class Unreachable(Fault):
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, reason: Reason, message: str | None = None) -> None:
+        super().__init__(message or reason.text)
         self.reason = reason
 
 
@@ -60,7 +61,7 @@ class Channel:
                 answer = self._converse(self._pick_link(), request, on_event)
                 reason = answer.reason if isinstance(answer, Result | Refusal) else None
                 self._turn += reason in _VERIFIER_TROUBLES
-                if reason != "no-pad":
+                if reason is not Reason.NO_PAD:
                     break
             return answer
         except BaseException:
@@ -104,23 +105,25 @@ class Channel:
             except PermissionError:
                 advice = f"use sudo, or join the group that owns {path.parent}"
                 message = f"this user does not hold the {self._role} role; {advice}"
-                raise Unreachable("not-permitted", message) from None
+                raise Unreachable(Reason.NOT_PERMITTED, message) from None
             except OSError:
                 advice = "start `paraph serve`, or check PARAPH_HOME"
                 message = f"no verifier listens at {path}; {advice}"
-                raise Unreachable("no-verifier", message) from None
+                raise Unreachable(Reason.NO_VERIFIER, message) from None
 
     def _nobody_answers(self, refused: bool) -> Unreachable:
         where = ", ".join(self._site.verifiers) or self._places.socket(self._role)
         if refused and self._site.verifiers:
             advice = "it is revoked, unknown there, or of another role; see `paraph keys list`"
-            return Unreachable("key-refused", f"{where} refused the {self._role} key: {advice}")
-        return Unreachable("no-verifier", f"no verifier answers at {where}")
+            return Unreachable(
+                Reason.KEY_REFUSED, f"{where} refused the {self._role} key: {advice}"
+            )
+        return Unreachable(Reason.NO_VERIFIER, f"no verifier answers at {where}")
 
     def _converse(
         self, link: Link[Message], request: Message, on_event: Callable[[Event], object] | None
     ) -> Message:
-        lost = Unreachable("verifier-lost", "the verifier stopped answering; try again")
+        lost = Unreachable(Reason.VERIFIER_LOST)
         if not link.send(request):
             raise lost
         while ready := _poll([*link.sockets, self._wake], SILENCE_S):

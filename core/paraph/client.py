@@ -10,6 +10,7 @@ from paraph.messages.base import Message, Refusal, Role
 from paraph.messages.client import Cancel, Claim, Clear, Event, GetStatus, Result, Status, ToClient
 from paraph.outcome import Outcome
 from paraph.places import Places
+from paraph.reasons import Reason
 from paraph.settings import load_settings
 
 Answer = TypeVar("Answer", bound=Message)
@@ -17,11 +18,11 @@ OnEvent = Callable[[Event], object]
 
 
 class Refused(InputError):
-    """The verifier turned a request down. `reason` is a short, stable code."""
+    """The verifier turned a request down. `index` is that of the specimen at fault, if one is."""
 
-    def __init__(self, reason: str, message: str) -> None:
-        super().__init__(message)
-        self.reason = reason
+    def __init__(self, reason: Reason, cause: str | None = None, index: int | None = None) -> None:
+        self.reason, self.cause, self.index = reason, cause or reason.text, index
+        super().__init__(self.cause if index is None else f"signature {index + 1}: {self.cause}")
 
 
 class Client:
@@ -77,7 +78,7 @@ class Client:
             answer = self._exchange(request, on_event)
         except Unreachable as fault:
             return Result(Outcome.ERROR, fault.reason, str(fault))
-        if isinstance(answer, Refusal) and answer.fault:
+        if isinstance(answer, Refusal) and answer.reason.is_fault:
             return Result(Outcome.ERROR, answer.reason, answer.message)
         return _expect(answer, Result)
 
@@ -88,7 +89,7 @@ class Client:
         try:
             return self._channel.exchange(request, on_event)
         except UnicodeEncodeError:
-            raise Refused("bad-request", "the request holds bytes that are not text") from None
+            raise Refused(Reason.BAD_REQUEST, "the request holds bytes that are not text") from None
 
 
 def _expect(answer: Message, kind: type[Answer]) -> Answer:
@@ -96,6 +97,6 @@ def _expect(answer: Message, kind: type[Answer]) -> Answer:
         return answer
     if not isinstance(answer, Refusal):
         raise Fault(f"the verifier answered with {type(answer).__name__}; are the versions equal?")
-    if answer.fault:
+    if answer.reason.is_fault:
         raise Fault(answer.message)
-    raise Refused(answer.reason, answer.message)
+    raise Refused(answer.reason, answer.message, answer.index)

@@ -19,13 +19,14 @@ from paraph.formats import NO_OPTIONS, ReadOptions, read_specimen
 from paraph.formats.folders import NOT_SPECIMENS, natural_order
 from paraph.formats.sketch import printable
 from paraph.messages.admin import MAX_REFERENCES, EnrollMode
+from paraph.reasons import Reason
 
 CONNECTIONS = 3  # files are read while the verifier checks and commits
 
 
 class RefusedPerson(msgspec.Struct, frozen=True):
     user: str
-    reason: str
+    reason: Reason
     message: str
 
 
@@ -81,7 +82,7 @@ def import_people(
                 person.name, specimens, consent=consent, mode=mode, expires_in_days=expires_in_days
             )
         except InputError as error:
-            reason = error.reason if isinstance(error, Refused) else "bad-file"
+            reason = error.reason if isinstance(error, Refused) else Reason.BAD_FILE
             report.refused.append(
                 RefusedPerson(printable(person.name), reason, printable(str(error)))
             )
@@ -127,7 +128,7 @@ def _files(person: Path) -> list[Path]:
     sessions = [e for folder in genuine if folder.is_dir() for e in _visible(folder)]
     files = [entry for entry in entries + genuine + sessions if entry.is_file()]
     if not files:  # enrolling from no files would ask the pad
-        raise Refused("no-files", f"{person} holds no files")
+        raise Refused(Reason.NO_FILES, f"{person} holds no files")
     return sorted(files, key=natural_order)
 
 

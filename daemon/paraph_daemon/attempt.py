@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from math import inf
-from typing import Literal
 
 from paraph.messages.pad import Arm, Armed, FromPad, PadInk, Resumed, Signed, Spoiled
+from paraph.reasons import Reason
 from paraph.settings.capture import CaptureSettings
 from paraph_daemon.draft import Draft, is_stray_tap
 from paraph_drivers.samples import Pen, Sample, Surface
@@ -83,7 +83,7 @@ class Attempt:
         if now_s >= self._deadline_s:
             return False
         if self._draft and self._draft.is_too_long(now_s):
-            self._spoil("too-long")
+            self._spoil(Reason.TOO_LONG)
         if now_s < self.due_s:
             return True
         if self.received:
@@ -105,20 +105,20 @@ class Attempt:
         if sample.pen is Pen.LOST:
             # Even before any ink: the first stroke may be what was lost.
             self._contact.lifted_s = sample.time_s
-            self._spoil("lost-samples")
+            self._spoil(Reason.LOST_SAMPLES)
         elif not self._stale_stroke:
             draft.add(sample)
         elif sample.pen is not Pen.INK:
             self._stale_stroke = False
 
-    def _spoil(self, reason: Literal["lost-samples", "too-long", "stray-tap"]) -> None:
+    def _spoil(self, reason: Reason) -> None:
         self._draft = None
         self._send(Spoiled(self.nonce, reason))
 
     def _finish(self, draft: Draft, now_s: float) -> None:
         signature = to_signature(draft.samples, self._surface, self._arm.pad)
         if is_stray_tap(signature, self._surface):
-            self._spoil("stray-tap")
+            self._spoil(Reason.STRAY_TAP)
             return
         self._draft = None
         self._grace_ends_s = self._contact.lifted_s + self._settings.pause_s

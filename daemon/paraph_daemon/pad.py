@@ -5,6 +5,7 @@ from math import inf
 
 from paraph.messages.base import PadInfo
 from paraph.messages.pad import Arm, Armed, FromPad, Unavailable
+from paraph.reasons import Reason
 from paraph.settings.capture import CaptureSettings
 from paraph_daemon.attempt import Attempt, Contact
 from paraph_daemon.verifier import Verifier
@@ -30,9 +31,9 @@ class Pad:
         attempt, holder = self._attempt, self._holder
         if attempt and holder and holder is not verifier and not attempt.received:
             if holder.is_alive(now_s):
-                verifier.send(Unavailable(arm.nonce, "pad-busy"))
+                verifier.send(Unavailable(arm.nonce, Reason.PAD_BUSY))
                 return
-            holder.send(Unavailable(attempt.nonce, "pad-busy"))
+            holder.send(Unavailable(attempt.nonce, Reason.PAD_BUSY))
         self._holder = verifier
         self._attempt = Attempt(
             arm, self.device.surface, self._contact, self._settings, self._send, now_s
@@ -62,7 +63,7 @@ class Pad:
 
     def close(self) -> None:
         if self._attempt and self._holder and not self._attempt.is_signed:
-            self._holder.send(Unavailable(self._attempt.nonce, "pad-unplugged"))
+            self._holder.send(Unavailable(self._attempt.nonce, Reason.PAD_UNPLUGGED))
         self._attempt = self._holder = None
         self.device.close()
 

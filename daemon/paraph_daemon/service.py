@@ -14,6 +14,7 @@ from paraph.link import Change, open_links
 from paraph.messages.base import Role
 from paraph.messages.pad import Arm, Disarm, Pads, Received, ToPad, Unavailable
 from paraph.places import Places
+from paraph.reasons import Reason
 from paraph.service import Watchdog, notify
 from paraph.settings import Settings
 from paraph_daemon.discovery import ROOT
@@ -101,7 +102,7 @@ class CaptureDaemon:
             case Arm() if item.pad in pads:
                 pads[item.pad].arm(item, verifier, now_s)
             case Arm():
-                verifier.send(Unavailable(item.nonce, "pad-unplugged"))
+                verifier.send(Unavailable(item.nonce, Reason.PAD_UNPLUGGED))
             case Received():
                 for pad in pads.values():
                     pad.acknowledge(verifier, item.nonce)

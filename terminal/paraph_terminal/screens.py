@@ -6,6 +6,7 @@ import msgspec
 
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
+from paraph.reasons import Category, Reason
 
 State = Literal[
     "idle",
@@ -21,12 +22,7 @@ State = Literal[
     "offline",
 ]
 
-_FAULTS: dict[str | None, State] = {
-    "no-pad": "no_pad",
-    "pad-unplugged": "no_pad",
-    "no-verifier": "offline",
-    "verifier-lost": "offline",
-}
+_FAULTS: dict[Category, State] = {Category.NO_PAD: "no_pad", Category.NO_VERIFIER: "offline"}
 
 
 class Screen(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -48,7 +44,7 @@ def screen_for(result: Result, name: str | None) -> Screen:
         case Outcome.CANCELLED:
             return Screen("cancelled")
         case Outcome.ERROR:
-            return Screen(_FAULTS.get(result.reason, "error"))
+            return Screen(_FAULTS.get((result.reason or Reason.FAULT).category, "error"))
     if result.retry_after_s:
         return Screen("delayed", retry_after_s=round(result.retry_after_s + 0.49))
     if result.outcome is Outcome.LOCKED or result.tries_left == 0:

@@ -14,6 +14,7 @@ from paraph.errors import Fault, InputError
 from paraph.messages.base import PadInfo
 from paraph.messages.client import Event, Ink, Result, Status
 from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph.settings.terminal import TerminalSettings
 from paraph.web.feed import Feed
 from paraph.web.worker import Worker
@@ -151,7 +152,7 @@ class Terminal:
         try:
             result = await answer
         except Exception as error:  # whatever broke, the attempt must end and the door stay shut
-            result = Result(Outcome.ERROR, "fault", str(error))
+            result = Result.of(Reason.FAULT, str(error))
         if attempt.is_unknown_badge and result.accepted:
             result = msgspec.structs.replace(result, outcome=Outcome.NOT_ENROLLED)
         self.attempt = None

@@ -14,6 +14,7 @@ from paraph.errors import InputError
 from paraph.formats.svg import to_svg
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph.receipts import Statement, picture_digest, sign_receipt
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
@@ -28,12 +29,9 @@ from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
-MISMATCH = "mismatch"
-UNUSABLE = "unusable"
-_MISMATCHED = Result(Outcome.REJECT, MISMATCH, "the signature does not match")
-_REPLAYED = Result(Outcome.REJECT, "replay", "this is a copy of an earlier signature")
-_UNCERTAIN = Result(Outcome.UNCERTAIN, "needs-review", "a person should check this scan")
-_CHANGED = Result(Outcome.ERROR, "profile-changed", "the profile changed meanwhile; try again")
+_MISMATCHED = Result.of(Reason.MISMATCH)
+_REPLAYED = Result.of(Reason.REPLAY)
+_CHANGED = Result.of(Reason.PROFILE_CHANGED)
 
 
 class Case(NamedTuple):
@@ -80,7 +78,7 @@ class Judge:
         with suppress(_Rehearsed), self._store.writing() as transaction:
             person = people.create(transaction, case.user, "")
             people.set_references(transaction, person, references)
-            people.set_fingerprints(transaction, person, [b""])
+            people.add_fingerprints(transaction, person, [b""])
             evidence = self._examine(case, Profile(transaction, person, self._matcher), probe)
             decision = evidence.decision._replace(outcome=Outcome.ACCEPT)
             evidence = evidence._replace(decision=decision, reference_fingerprints=[])
@@ -106,7 +104,7 @@ class Judge:
         try:
             evidence = self._examine(case, profile, probe)
         except InputError as error:
-            return self.close(case, Result(Outcome.ERROR, UNUSABLE, str(error)))
+            return self.close(case, Result.of(Reason.UNUSABLE, str(error)))
         with self._store.writing() as transaction:
             # Asked again under the lock, for a parallel attempt may have used up the last try.
             person = self._standing(transaction, case)
@@ -136,11 +134,11 @@ class Judge:
     def _standing(self, transaction: Transaction, case: Case) -> Person | Result:
         person = people.find(transaction, case.user)
         if person is None:
-            return Result(Outcome.NOT_ENROLLED, "unknown-id", "nobody is enrolled under this id")
+            return Result.of(Reason.UNKNOWN_ID)
         if people.has_expired(transaction, person):
-            return Result(Outcome.NOT_ENROLLED, "expired", "the profile has expired; enroll again")
+            return Result.of(Reason.EXPIRED)
         if case.at_pad and not person.pen_references:
-            return Result(Outcome.NOT_ENROLLED, "scans-only", "the profile has no pen references")
+            return Result.of(Reason.SCANS_ONLY)
         return person.lockout.bar(self._settings.lockout, transaction.clock_s) or person
 
     def _examine(self, case: Case, profile: Profile, probe: Specimen) -> Evidence:
@@ -154,19 +152,19 @@ class Judge:
 
     def _settle(self, transaction: Transaction, person: Person, evidence: Evidence) -> Result:
         decision = evidence.decision
-        earlier = people.read_part(transaction, person, people.FINGERPRINTS)
+        earlier = people.read_fingerprints(transaction, person)
         if is_replay(evidence.fingerprint, [*evidence.reference_fingerprints, *earlier]):
             result = self._fail(transaction, person, _REPLAYED)
         elif decision.outcome is Outcome.ACCEPT:
             result = Result(Outcome.ACCEPT)
             person.lockout = Lockout()
-            people.set_fingerprints(transaction, person, [*earlier, evidence.fingerprint])
+            people.add_fingerprints(transaction, person, [evidence.fingerprint])
             if evidence.refreshed is not None:
                 people.set_refreshed(transaction, person, evidence.refreshed)
         elif decision.outcome is Outcome.UNCERTAIN and isinstance(evidence.probe, Scan):
             days = self._settings.review_days
             queued = reviews.add(transaction, person.user, evidence.probe, decision.score, days)
-            result = _UNCERTAIN if queued else replace(_UNCERTAIN, reason="review-queue-full")
+            result = Result.of(Reason.NEEDS_REVIEW if queued else Reason.REVIEW_QUEUE_FULL)
         else:
             result = self._fail(transaction, person, _MISMATCHED)
         return replace(result, score=float(decision.score))

@@ -8,6 +8,7 @@ from zmq.utils import z85
 from paraph.client import Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
+from paraph.reasons import Reason
 from paraph_verifier.policy.text import plain_text
 from paraph_verifier.store import audit, peer_keys
 from paraph_verifier.store.store import Store
@@ -36,14 +37,14 @@ class Keyring:
         name = plain_text(request.name, "a key's name")
         pad = request.pad and plain_text(request.pad, "a pad's name")
         if not _Z85_KEY.fullmatch(request.public_key):
-            raise Refused("bad-request", "a public key is 40 characters of Z85")
+            raise Refused(Reason.BAD_REQUEST, "a public key is 40 characters of Z85")
         if pad is None and request.role is not Role.ADMIN:
-            raise Refused("bad-request", f"a {request.role} key is tied to a pad; pass --pad")
+            raise Refused(Reason.BAD_REQUEST, f"a {request.role} key is tied to a pad; pass --pad")
         public_key = request.public_key.encode()
         with self._store.writing() as transaction:
             is_named = any(key.name == name for key in peer_keys.listed(transaction))
             if is_named or peer_keys.find(transaction, public_key):
-                raise Refused("key-exists", f"there is a key {name} already; revoke it first")
+                raise Refused(Reason.KEY_EXISTS, f"there is a key {name} already; revoke it first")
             key = m.KeyInfo(name, request.role, pad, transaction.now)
             peer_keys.add(transaction, public_key, key)
             audit.append(transaction, _entry("issue-key", key, actor))
@@ -52,7 +53,9 @@ class Keyring:
     def revoke(self, request: m.RevokeKey, actor: str) -> m.Done:
         with self._store.writing() as transaction:
             if (key := peer_keys.revoke(transaction, request.name)) is None:
-                raise Refused("no-key", f"there is no key {request.name}; see `paraph keys list`")
+                raise Refused(
+                    Reason.NO_KEY, f"there is no key {request.name}; see `paraph keys list`"
+                )
             audit.append(transaction, _entry("revoke-key", key, actor))
         return m.Done()
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from paraph.client import Refused
 from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, Enroll, User
+from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
@@ -39,10 +40,10 @@ class Registrar:
     def open(self, request: Enroll, actor: str) -> Application:
         """Refuse what can be refused before anyone has signed."""
         if not request.consent.strip():
-            raise Refused("no-consent", "say how the person gave consent")
+            raise Refused(Reason.NO_CONSENT)
         kind, *others = {type(item) for item in request.specimens} or {Signature}
         if others:
-            raise Refused("mixed-kinds", "enroll pen signatures first, then add the scans")
+            raise Refused(Reason.MIXED_KINDS)
         with self._store.reading() as transaction:
             person = _current(transaction, request)
             kept: list[Specimen] = []
@@ -52,7 +53,7 @@ class Registrar:
         total = len(kept) + (len(request.specimens) or request.count)
         if not MIN_REFERENCES <= total <= MAX_REFERENCES:
             raise Refused(
-                "too-few" if total < MIN_REFERENCES else "too-many",
+                Reason.TOO_FEW if total < MIN_REFERENCES else Reason.TOO_MANY,
                 f"a profile holds {MIN_REFERENCES} to {MAX_REFERENCES} references of a kind, "
                 f"and this would make {total}",
             )
@@ -73,7 +74,7 @@ class Registrar:
         with self._store.writing() as transaction:
             person = _current(transaction, request)
             if _version(person) != application.version:
-                raise Refused("profile-changed", "the profile changed meanwhile; try again")
+                raise Refused(Reason.PROFILE_CHANGED)
             replaces = person is not None and request.mode != "add"
             person = person or people.create(transaction, request.user, request.consent)
             stored = people.read_part(transaction, person, people.REFERENCES)
@@ -94,7 +95,7 @@ class Registrar:
             self._store.database.scrub()
         return user
 
-    def record_refusal(self, user: str, actor: str, reason: str) -> None:
+    def record_refusal(self, user: str, actor: str, reason: Reason) -> None:
         with self._store.writing() as transaction:
             person = people.find(transaction, user)
             pseudonym = person.pseudonym if person else None
@@ -115,7 +116,7 @@ def _current(transaction: Transaction, request: Enroll) -> Person | None:
     is_enrolled = person is not None and not people.has_expired(transaction, person)
     if request.mode == "new" and is_enrolled:
         advice = "pass --add to add references, or --replace to start again"
-        raise Refused("already-enrolled", f"{request.user} is enrolled already; {advice}")
+        raise Refused(Reason.ALREADY_ENROLLED, f"{request.user} is enrolled already; {advice}")
     if request.mode == "add" and not is_enrolled:
         raise not_enrolled(request.user)
     return person
@@ -126,7 +127,6 @@ def _start_afresh(
 ) -> None:
     if stored:
         # A copy of a former reference must stay a replay.
-        earlier = people.read_part(transaction, person, people.FINGERPRINTS)
-        people.set_fingerprints(transaction, person, [*earlier, *map(fingerprint, stored)])
+        people.add_fingerprints(transaction, person, [*map(fingerprint, stored)])
     people.set_refreshed(transaction, person, ())
     person.enrolled_at, person.consent, person.lockout = transaction.now, consent, Lockout()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from paraph.client import Refused
 from paraph.errors import Fault
 from paraph.messages import admin as m
+from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
@@ -19,7 +20,7 @@ from paraph_verifier.store.store import Store
 
 
 def not_enrolled(user: str) -> Refused:
-    return Refused("not-enrolled", f"nobody is enrolled as {user}; see `paraph users list`")
+    return Refused(Reason.NOT_ENROLLED, f"nobody is enrolled as {user}; see `paraph users list`")
 
 
 def describe(transaction: Transaction, person: Person, settings: VerifierSettings) -> m.User:
@@ -85,7 +86,7 @@ class Roster:
                 describe(transaction, person, self._settings),
                 people.read_part(transaction, person, people.REFERENCES),
                 people.read_part(transaction, person, people.REFRESHED),
-                people.read_part(transaction, person, people.FINGERPRINTS),
+                people.read_fingerprints(transaction, person),
                 tuple(transaction.require(reviews.REVIEW_SCAN, name) for name in names),
                 tuple(audit.read(transaction, trail, person.pseudonym)),
             )
@@ -132,8 +133,7 @@ class Roster:
             person = _person(transaction, info.user)
             if request.verdict == "accept":
                 trace = fingerprint(transaction.require(reviews.REVIEW_SCAN, info.review))
-                earlier = people.read_part(transaction, person, people.FINGERPRINTS)
-                people.set_fingerprints(transaction, person, [*earlier, trace])
+                people.add_fingerprints(transaction, person, [trace])
             elif request.verdict == "reject":
                 person.lockout = person.lockout.after_failure(transaction.clock_s)
             people.save(transaction, person)
@@ -151,7 +151,7 @@ def _person(transaction: Transaction, user: str) -> Person:
 
 def _review(transaction: Transaction, name: str) -> m.ReviewInfo:
     if (info := reviews.find(transaction, name)) is None:
-        raise Refused("no-review", "this scan is no longer in the queue")
+        raise Refused(Reason.NO_REVIEW)
     return info
 
 

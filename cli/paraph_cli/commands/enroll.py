@@ -1,6 +1,5 @@
 """`paraph enroll`"""
 
-import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +11,7 @@ from paraph.client import Refused
 from paraph.errors import InputError
 from paraph.formats import ReadOptions, read_specimen
 from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode
+from paraph.reasons import Category
 from paraph_cli.commands.users import references_in_words
 from paraph_cli.common import JsonOption, PadOption, login_name, new_app, print_json
 from paraph_cli.main import EXIT_BAD_INPUT, EXIT_REFUSED
@@ -21,11 +21,6 @@ from paraph_cli.reading import reads_files
 app = new_app()
 
 ADDED_BY_DEFAULT = 3
-# Any other refusal is a decision about the signatures, not a slip in the command.
-_BAD_USAGE = (
-    *("bad-request", "no-consent", "mixed-kinds", "too-few", "too-many", "too-large", "unusable"),
-    *("already-enrolled", "not-enrolled", "several-pads", "wrong-pad"),
-)
 
 
 @app.command()
@@ -84,14 +79,15 @@ def enroll(
 
 
 def _refuse(refusal: Refused, files: list[Path], as_json: bool) -> typer.Exit:
-    message = str(refusal)
-    if files:
-        message = re.sub(r"^signature (\d+)", lambda m: str(files[int(m[1]) - 1]), message)
+    at_fault = files[refusal.index] if files and refusal.index is not None else None
+    message = f"{at_fault}: {refusal.cause}" if at_fault else str(refusal)
     if as_json:
         print_json({"reason": refusal.reason, "message": message})
     else:
         print(f"paraph: not enrolled: {message}", file=sys.stderr)
-    return typer.Exit(EXIT_BAD_INPUT if refusal.reason in _BAD_USAGE else EXIT_REFUSED)
+    return typer.Exit(
+        EXIT_BAD_INPUT if refusal.reason.category is Category.MISTAKE else EXIT_REFUSED
+    )
 
 
 def _import(

@@ -16,6 +16,7 @@ from paraph.formats import format_for, write_signature
 from paraph.messages.client import MAX_TIMEOUT_S, Event, Prompt
 from paraph.messages.pad import Armed, FromPad, Spoiled
 from paraph.places import Places
+from paraph.reasons import Reason
 from paraph.settings import load_settings
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
@@ -117,7 +118,7 @@ def _ask_verifier(name: str | None, timeout_s: float, local: NoLocalPad) -> Sign
         with Admin() as admin:
             return admin.capture(pad=name, timeout_s=timeout_s, on_event=_prompt)
     except Refused as refusal:
-        if refusal.reason == "timeout":
+        if refusal.reason is Reason.TIMEOUT:
             return None
         raise
     except Fault as fault:

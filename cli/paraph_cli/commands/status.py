@@ -5,6 +5,7 @@ from paraph.channel import Unreachable
 from paraph.client import Client
 from paraph.errors import Fault, InputError
 from paraph.messages.client import Status
+from paraph.reasons import Reason
 from paraph_cli.common import JsonOption, new_app, print_json
 
 app = new_app()
@@ -38,7 +39,7 @@ def _ask() -> Status:
         with Admin() as admin:
             return admin.status()
     except Unreachable as fault:
-        if fault.reason != "not-permitted":
+        if fault.reason is not Reason.NOT_PERMITTED:
             raise
     except InputError:  # a remote door has no admin key
         pass

@@ -12,14 +12,13 @@ from paraph.errors import InputError
 from paraph.formats import ReadOptions, read_specimen
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
+from paraph.reasons import Category, Reason
 from paraph_cli.common import JsonOption, PadOption, new_app, print_json
 from paraph_cli.main import EXIT_BAD_INPUT, EXIT_FAULT, EXIT_REFUSED
 from paraph_cli.prompts import TimeoutOption, UserArgument, show_prompt
 from paraph_cli.reading import reads_files
 
 app = new_app()
-
-_CALLER_MISTAKES = ("bad-request", "several-pads", "wrong-pad")
 
 
 @app.command()
@@ -51,7 +50,7 @@ def verify(
         except InputError as error:
             if not as_json:
                 raise
-            result = Result(Outcome.ERROR, "bad-request", str(error))
+            result = Result.of(Reason.BAD_REQUEST, str(error))
     _show(result, as_json)
     raise typer.Exit(_exit_status(result))
 
@@ -70,5 +69,6 @@ def _show(result: Result, as_json: bool) -> None:
 
 def _exit_status(result: Result) -> int:
     if result.outcome is Outcome.ERROR:
-        return EXIT_BAD_INPUT if result.reason in _CALLER_MISTAKES else EXIT_FAULT
+        is_mistake = result.reason and result.reason.category is Category.MISTAKE
+        return EXIT_BAD_INPUT if is_mistake else EXIT_FAULT
     return 0 if result.accepted else EXIT_REFUSED

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta
 
+from paraph.reasons import Reason
 from paraph.signature import MAX_PAD_NAME
 
 MAX_INK_POINTS = 512
@@ -31,11 +32,11 @@ class Message(msgspec.Struct, frozen=True, tag=True, forbid_unknown_fields=True)
 
 
 class Refusal(Message, frozen=True):
-    """The verifier will not or cannot do what was asked. `fault`: the asker is not to blame."""
+    """The verifier will not or cannot do what was asked. `index`: of the specimen at fault."""
 
-    reason: str
+    reason: Reason
     message: str
-    fault: bool = False
+    index: int | None = None
 
 
 class PadInfo(msgspec.Struct, frozen=True):

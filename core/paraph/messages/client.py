@@ -1,12 +1,13 @@
 """Messages between a client and a verifier. A connection has one request open at a time."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import msgspec
 from msgspec import Meta
 
 from paraph.messages.base import InkPoints, Message, PadInfo, PadName, Refusal
 from paraph.outcome import Outcome
+from paraph.reasons import Reason
 
 MAX_TIMEOUT_S = 600
 MAX_REFERENCE_LENGTH = 200
@@ -47,7 +48,7 @@ class Prompt(Message, frozen=True):
     pad: PadInfo
     number: int = 1
     total: int = 1
-    reason: str | None = None
+    reason: Reason | None = None
     message: str | None = None
 
 
@@ -70,13 +71,17 @@ class Result(Message, frozen=True, omit_defaults=True):
     """How an attempt ended. Only an admin gets `score`."""
 
     outcome: Outcome
-    reason: str | None = None
+    reason: Reason | None = None
     message: str | None = None
     tries_left: int | None = None  # before the next delay
     retry_after_s: float | None = None  # absent from a `locked` that needs an admin
     receipt: Receipt | None = None
     picture_svg: str | None = None
     score: float | None = None
+
+    @classmethod
+    def of(cls, reason: Reason, message: str | None = None, **details: Any) -> Self:
+        return cls(reason.outcome, reason, message or reason.text, **details)
 
     @property
     def accepted(self) -> bool:

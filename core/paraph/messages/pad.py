@@ -1,15 +1,17 @@
 """Messages between a capture daemon and a verifier."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta
 
 from paraph.messages.base import InkPoints, Message, PadInfo, PadName, Refusal
+from paraph.reasons import Reason
 from paraph.signature import Signature
 
 MAX_PADS_PER_DAEMON = 64
 MAX_GRACE_S = 10
+LIFT_S = 0.04  # a pen that stays up this long has been lifted, and its ink is sent for a look
 
 Nonce = Annotated[bytes, Meta(min_length=16, max_length=16)]
 
@@ -86,14 +88,14 @@ class Spoiled(Message, frozen=True):
     """The ink so far is dropped, and the pad stays armed; `Armed` follows once the pen pauses."""
 
     nonce: Nonce
-    reason: Literal["lost-samples", "too-long", "stray-tap"]
+    reason: Reason
 
 
 class Unavailable(Message, frozen=True):
     """The pad is not, or is no longer, armed with this nonce."""
 
     nonce: Nonce
-    reason: Literal["pad-busy", "pad-unplugged"]
+    reason: Reason
 
 
 ToPad = Arm | Disarm | Received | Beat | Refusal

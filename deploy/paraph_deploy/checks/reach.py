@@ -9,6 +9,7 @@ from contextlib import closing
 from paraph.channel import Unreachable
 from paraph.client import Client
 from paraph.messages.base import Role
+from paraph.reasons import Reason
 from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, skipped, wrong_access
 from paraph_deploy.layout import Service
 from paraph_deploy.plan import TOKEN, Plan
@@ -58,7 +59,7 @@ def check_verifier(plan: Plan) -> Iterator[Finding]:
         with Client(plan.home) as client:
             status = client.status()
     except Unreachable as error:
-        if error.reason == "not-permitted":
+        if error.reason is Reason.NOT_PERMITTED:
             yield needs_root("verifier", "the client socket")
         elif site.verifiers:
             mend = "check the network, and run `paraph doctor` and `paraph keys list` there"

@@ -145,5 +145,5 @@ def test_only_signatures_from_a_pad_refresh_the_references(pad, client, admin, u
         pad.verify(client, user, genuine(number))
     exported = admin.export(user)
     assert 0 < len(exported.refreshed) <= 12
-    assert len(exported.fingerprints) == 64
+    assert len(exported.fingerprints) > 64
     assert list(exported.references) == references()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from paraph.errors import InputError
+from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.signature import Signature
 from paraph_verifier.matching.matcher import Matcher, ReferenceSet
@@ -26,7 +27,7 @@ MOST_SPREAD = {"motion": 1.5}
 
 @dataclass(frozen=True)
 class Flaw:
-    reason: str
+    reason: Reason
     message: str
     index: int | None  # the specimen to ask for again; None refuses the whole set
 
@@ -47,7 +48,7 @@ def find_flaw(
         except InputError as error:
             if index < kept:
                 raise
-            return Flaw("unusable", str(error), index)
+            return Flaw(Reason.UNUSABLE, str(error), index)
         known.append(fingerprint(specimen))
         if index >= kept and (flaw := _flaw_alone(specimen, known)):
             return flaw
@@ -58,9 +59,11 @@ def _flaw_alone(specimen: Specimen, fingerprints: Sequence[bytes]) -> Flaw | Non
     *earlier, own = fingerprints
     if isinstance(specimen, Signature) and turns_of(specimen) < LEAST_TURNS:
         message = "this is so simple that anyone could copy it; sign with more letters"
-        return Flaw("too-simple", message, len(earlier))
+        return Flaw(Reason.TOO_SIMPLE, message, len(earlier))
     if is_replay(own, earlier):
-        return Flaw("duplicate", "this is a copy of another reference; sign afresh", len(earlier))
+        return Flaw(
+            Reason.DUPLICATE, "this is a copy of another reference; sign afresh", len(earlier)
+        )
     return None
 
 
@@ -86,12 +89,12 @@ def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
             "the signatures differ so much from each other that a forger would pass; "
             "choose one way of signing, and enroll again"
         )
-        return Flaw("inconsistent", message, None)
+        return Flaw(Reason.INCONSISTENT, message, None)
     rest = [index for index in range(len(features)) if index not in core]
     scores = {index: pipeline.decide(agreed, features[index]).score for index in rest}
     if scores and min(scores.values()) < ODD_SCORE:
         worst = min(scores, key=scores.__getitem__)
-        return Flaw("odd", "this one is unlike the others; sign as you usually do", worst)
+        return Flaw(Reason.ODD, "this one is unlike the others; sign as you usually do", worst)
     return None
 
 

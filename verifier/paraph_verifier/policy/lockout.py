@@ -5,7 +5,7 @@ import math
 import msgspec
 
 from paraph.messages.client import Result
-from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph.settings.verifier import LockoutSettings
 
 
@@ -32,11 +32,10 @@ class Lockout(msgspec.Struct, frozen=True):
         """The answer to an attempt that may not be made now."""
         wait_s = self.wait_s(rules, clock_s)
         if wait_s == math.inf:
-            message = "too many failures; an admin must unlock this id"
-            return Result(Outcome.LOCKED, "needs-admin", message, tries_left=0)
+            return Result.of(Reason.NEEDS_ADMIN, tries_left=0)
         if wait_s:
             message = f"too many failures; try again in {math.ceil(wait_s)} s"
-            return Result(Outcome.LOCKED, "delayed", message, tries_left=0, retry_after_s=wait_s)
+            return Result.of(Reason.DELAYED, message, tries_left=0, retry_after_s=wait_s)
         return None
 
     def annotate(self, failure: Result, rules: LockoutSettings, clock_s: float) -> Result:

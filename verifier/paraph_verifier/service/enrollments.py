@@ -9,6 +9,7 @@ from paraph.client import Refused
 from paraph.errors import InputError
 from paraph.messages.admin import Capture, Captured, Enroll, User
 from paraph.messages.client import Prompt
+from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
@@ -37,11 +38,13 @@ class Enrollments:
         actor = session.caller.actor
         try:
             if request.specimens:
-                return await self._workers.patient(self._from_files, request, actor)
+                return await self._workers.run_admin(self._from_files, request, actor)
             return await self._from_pad(session, request)
         except (Ended, InputError) as error:
             reason = _reason(error)
-            await self._workers.patient(self._registrar.record_refusal, request.user, actor, reason)
+            await self._workers.run_admin(
+                self._registrar.record_refusal, request.user, actor, reason
+            )
             raise
 
     async def capture(self, session: Session, request: Capture) -> Captured:
@@ -49,23 +52,24 @@ class Enrollments:
         with self._pads.hold(session, pad) as sitting:
             timeout_s = request.timeout_s or self._settings.timeout_s
             signed = await sitting.take(timeout_s, sitting.prompt())
-        await self._workers.patient(self._registrar.record_capture, pad.name, session.caller.actor)
+        await self._workers.run_admin(
+            self._registrar.record_capture, pad.name, session.caller.actor
+        )
         return Captured(signed.signature)
 
     def _from_files(self, request: Enroll, actor: str) -> User:
         application = self._registrar.open(request, actor)
         if flaw := self._registrar.find_flaw(application, request.specimens, complete=True):
-            which = "" if flaw.index is None else f"signature {flaw.index + 1}: "
-            raise Refused(flaw.reason, which + flaw.message)
+            raise Refused(flaw.reason, flaw.message, flaw.index)
         return self._registrar.commit(application, request.specimens, None)
 
     async def _from_pad(self, session: Session, request: Enroll) -> User:
         caller = session.caller
-        application = await self._workers.patient(self._registrar.open, request, caller.actor)
+        application = await self._workers.run_admin(self._registrar.open, request, caller.actor)
         pad = self._pads.choose(request.pad, caller.own_pad)
         with self._pads.hold(session, pad) as sitting:
             taken = await self._collect(sitting, application)
-        return await self._workers.patient(self._registrar.commit, application, taken, pad.name)
+        return await self._workers.run_admin(self._registrar.commit, application, taken, pad.name)
 
     async def _collect(self, sitting: Sitting, application: Application) -> Sequence[Specimen]:
         count = application.request.count
@@ -75,7 +79,7 @@ class Enrollments:
         while len(taken) < count:
             taken.append((await sitting.take(timeout_s, prompt)).signature)
             check = partial(self._registrar.find_flaw, complete=len(taken) == count)
-            if (flaw := await self._workers.patient(check, application, taken)) is None:
+            if (flaw := await self._workers.run_admin(check, application, taken)) is None:
                 prompt = sitting.prompt(len(taken) + 1, count)
                 continue
             repeats += 1
@@ -86,7 +90,7 @@ class Enrollments:
         return taken
 
 
-def _reason(error: Ended | InputError) -> str:
+def _reason(error: Ended | InputError) -> Reason:
     if isinstance(error, Ended):
         return error.as_refusal().reason
-    return error.reason if isinstance(error, Refused) else "unusable"
+    return error.reason if isinstance(error, Refused) else Reason.UNUSABLE

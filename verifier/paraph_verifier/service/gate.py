@@ -12,6 +12,7 @@ from paraph.errors import Fault
 from paraph.messages.admin import KeyInfo
 from paraph.messages.base import Message, Refusal
 from paraph.messages.pad import PadInk, Pads
+from paraph.reasons import Reason
 from paraph_verifier.keyring import Keyring
 from paraph_verifier.service.listener import Peer, SocketReader
 from paraph_verifier.service.workers import Workers
@@ -21,7 +22,7 @@ log = logging.getLogger(__name__)
 MAX_QUEUED_MESSAGES = 64  # for each connection
 MAX_OPEN_HANDSHAKES = 2048
 RETRY_S = 0.5
-_REVOKED = Refusal("key-refused", "this key has been revoked; ask an admin for a new one")
+_REVOKED = Refusal(Reason.KEY_REFUSED, Reason.KEY_REFUSED.text)
 
 
 class Gate:
@@ -67,9 +68,9 @@ class Gate:
             self._admit(peer, message, None)
             return
         try:
-            key = await self._workers.urgent(self._keyring.find, peer.identity.encode())
+            key = await self._workers.run_door(self._keyring.find, peer.identity.encode())
         except Fault as fault:
-            self._turn_away(peer, Refusal("fault", str(fault), fault=True))
+            self._turn_away(peer, Refusal(Reason.FAULT, str(fault)))
             if isinstance(message, Pads) and not any(
                 isinstance(later, Pads) for later in self._queues[peer]
             ):
@@ -101,7 +102,7 @@ class Gate:
             return b"300"
         self._open_handshakes += 1
         try:
-            key = await self._workers.patient(self._keyring.find, public_key)
+            key = await self._workers.run_admin(self._keyring.find, public_key)
         except Fault:
             return b"300"  # a passing failure, after which the peer connects again
         finally:

@@ -13,6 +13,7 @@ from paraph.messages.admin import MAX_ENROLLED_PIXELS, FromAdmin
 from paraph.messages.base import Message, Refusal, Role, encode
 from paraph.messages.client import FromClient
 from paraph.messages.pad import FromPad
+from paraph.reasons import Reason
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +90,7 @@ class Listener:
             # The error may quote the message, so it goes to the sender and not to the log.
             log.warning("refused a malformed message on the %s socket", self.role)
             cause = f"the {self.role} socket does not take this message: {error}"
-            peer.send(Refusal("bad-request", cause[:300]))
+            peer.send(Refusal(Reason.BAD_REQUEST, cause[:300]))
         else:
             self._deliver(peer, message)
 

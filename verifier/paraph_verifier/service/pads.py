@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 from paraph.messages import pad as m
 from paraph.messages.base import Message, PadInfo, Refusal
-from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.session import Ended, Session
-from paraph_verifier.service.sitting import Sitting, trouble
+from paraph_verifier.service.sitting import Sitting
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,8 @@ class Pads:
 
     def turn_away(self, daemon: Peer, refusal: Refusal) -> None:
         for sitting in self._sittings_at(daemon):
-            sitting.session.end(Outcome.ERROR, refusal.reason, f"the pad: {refusal.message}")
-        if not refusal.fault:
+            sitting.session.end(refusal.reason, f"the pad: {refusal.message}")
+        if refusal.reason is not Reason.FAULT:
             self._drop(daemon)
 
     def connected(self, only: str | None = None) -> list[PadInfo]:
@@ -49,7 +49,7 @@ class Pads:
 
     def choose(self, wanted: str | None, own_pad: str | None) -> PadInfo:
         if own_pad is not None and wanted not in (None, own_pad):
-            raise Ended(Outcome.ERROR, "wrong-pad", f"this key may only use the pad {own_pad}")
+            raise Ended(Reason.WRONG_PAD, f"this key may only use the pad {own_pad}")
         name = own_pad or wanted
         match self.connected(name):
             case [pad]:
@@ -57,17 +57,17 @@ class Pads:
             case []:
                 advice = "check that it is plugged in and that `paraph capture` runs"
                 what = f"the pad {name} is not" if name else "no pad is"
-                raise Ended(Outcome.ERROR, "no-pad", f"{what} connected; {advice}")
+                raise Ended(Reason.NO_PAD, f"{what} connected; {advice}")
             case several:
                 names = ", ".join(pad.name for pad in several[:10])
-                raise Ended(Outcome.ERROR, "several-pads", f"name one of the pads: {names}")
+                raise Ended(Reason.SEVERAL_PADS, f"name one of the pads: {names}")
 
     @contextmanager
     def hold(self, session: Session, pad: PadInfo) -> Iterator[Sitting]:
         if pad.name in self._sittings:
-            raise Ended(*trouble("pad-busy"))
+            raise Ended(Reason.PAD_BUSY)
         if pad.name not in self._by_name:
-            raise Ended(*trouble("pad-unplugged"))
+            raise Ended(Reason.PAD_UNPLUGGED)
         sitting = self._sittings[pad.name] = Sitting(session, *self._by_name[pad.name])
         try:
             yield sitting
@@ -94,11 +94,13 @@ class Pads:
         if len(allowed) < len(pads):
             log.warning("the key of pad %r was used for another pad", own_pad)
             advice = "give the pad that name in the settings"
-            daemon.send(Refusal("wrong-pad", f"this key only serves the pad {own_pad}; {advice}"))
+            daemon.send(
+                Refusal(Reason.WRONG_PAD, f"this key only serves the pad {own_pad}; {advice}")
+            )
         if len(self._daemons) + len(self._by_name) >= 2 * MAX_PADS:
             self.connected()
         if len(self._daemons) + len(self._by_name) >= 2 * MAX_PADS and daemon not in self._daemons:
-            daemon.send(Refusal("too-many-pads", f"a verifier serves at most {MAX_PADS} pads"))
+            daemon.send(Refusal(Reason.TOO_MANY_PADS, f"a verifier serves at most {MAX_PADS} pads"))
             return
         self._drop(daemon, keeping={pad.name for pad in allowed})
         if allowed:
@@ -108,7 +110,7 @@ class Pads:
     def _drop(self, daemon: Peer, keeping: set[str] | None = None) -> None:
         for sitting in self._sittings_at(daemon):
             if sitting.pad.name not in (keeping or ()):
-                sitting.session.end(*trouble("pad-unplugged"))
+                sitting.session.end(Reason.PAD_UNPLUGGED)
         for pad in self._daemons.pop(daemon, ()):
             if self._by_name.get(pad.name, (None, None))[1] == daemon:
                 del self._by_name[pad.name]

@@ -11,7 +11,7 @@ from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.messages.base import Message, Refusal, Role
 from paraph.messages.client import Cancel, Clear, Result, Working
-from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.session import Caller, Ended, Session
 from paraph_verifier.service.workers import Workers
@@ -40,11 +40,11 @@ class Requests:
             if session and isinstance(message, Clear):
                 session.post(message)
             elif session:
-                session.end(Outcome.CANCELLED, "cancelled", "the attempt was cancelled")
+                session.end(Reason.CANCELLED)
         elif session:
-            peer.send(Refusal("busy", "this connection has a request open already"))
+            peer.send(Refusal(Reason.BUSY, "this connection has a request open already"))
         elif self._open[_quota(caller)] >= MAX_OPEN_PER_CALLER:
-            peer.send(Refusal("busy", "this caller has too many requests open", fault=True))
+            peer.send(Refusal(Reason.BUSY, "this caller has too many requests open"))
         else:
             self._open[_quota(caller)] += 1
             self._sessions[peer] = Session(caller)
@@ -53,7 +53,7 @@ class Requests:
     def turn_away(self, peer: Peer, refusal: Refusal) -> None:
         """An open request ends with this refusal as its answer; otherwise it is sent alone."""
         if session := self._sessions.get(peer):
-            session.end(Outcome.ERROR, refusal.reason, refusal.message)
+            session.end(refusal.reason, refusal.message)
         else:
             peer.send(refusal)
 
@@ -61,7 +61,7 @@ class Requests:
         """Tell each caller that we are alive, and so learn who has vanished."""
         for peer, session in self._sessions.items():
             if not peer.send(Working()):
-                session.end(Outcome.CANCELLED, "client-gone", "the client has gone")
+                session.end(Reason.CLIENT_GONE)
 
     async def _serve(self, session: Session, request: Message) -> None:
         peer = session.caller.peer
@@ -82,15 +82,15 @@ class Requests:
         except Ended as ended:
             return ended.as_refusal()
         except Refused as refusal:
-            return Refusal(refusal.reason, str(refusal))
+            return Refusal(refusal.reason, refusal.cause, refusal.index)
         except InputError as error:
-            return Refusal("unusable", str(error))
+            return Refusal(Reason.UNUSABLE, str(error))
         except Fault as fault:
             log.error("%s", fault)
-            return Refusal("fault", str(fault), fault=True)
+            return Refusal(Reason.FAULT, str(fault))
         except Exception:
             log.exception("%s failed", type(request).__name__)
-            return Refusal("fault", "the verifier met a fault; see its log", fault=True)
+            return Refusal(Reason.FAULT, "the verifier met a fault; see its log")
 
 
 def _quota(caller: Caller) -> tuple[Role, str]:

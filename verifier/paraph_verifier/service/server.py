@@ -96,7 +96,7 @@ class Server:
         context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
         try:
             with suppress(Fault):  # a store that is full still serves its errors
-                await self._workers.urgent(self._judge.rehearse)
+                await self._workers.run_door(self._judge.rehearse)
             self._listen(context)
             for timer in (self._beat(), self._tidy(), _feed_watchdog()):
                 self._workers.spawn(timer)
@@ -147,7 +147,7 @@ class Server:
     async def _in_a_thread(
         self, work: Callable[[Any, str], Message], session: Session, request: Message
     ) -> Message:
-        return await self._workers.patient(work, request, session.caller.actor)
+        return await self._workers.run_admin(work, request, session.caller.actor)
 
     async def _status(self, session: Session, request: GetStatus) -> Status:
         is_admin = session.caller.peer.listener.role is Role.ADMIN
@@ -156,7 +156,7 @@ class Server:
             with self._store.reading() as transaction:
                 return transaction.count(PERSON) if is_admin else None
 
-        users = await self._workers.urgent(read_store)
+        users = await self._workers.run_door(read_store)
         pads = tuple(self._pads.connected(session.caller.own_pad))
         method, strictness = self._settings.method or "default", self._settings.strictness
         return Status(self._version, pads, self._judge.receipt_key, method, strictness, users)
@@ -172,7 +172,7 @@ class Server:
     async def _tidy(self) -> None:
         while True:
             try:
-                await self._workers.patient(tidy, self._store, self._settings)
+                await self._workers.run_admin(tidy, self._store, self._settings)
             except Fault as fault:
                 log.error("%s", fault)
             except Exception:

@@ -7,6 +7,7 @@ from paraph.messages.admin import KeyInfo
 from paraph.messages.base import Message, Refusal
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
 
 MAX_UNREAD = 256
@@ -15,17 +16,15 @@ MAX_UNREAD = 256
 class Ended(Exception):
     """The request is over before its signature came."""
 
-    def __init__(self, outcome: Outcome, reason: str, message: str) -> None:
-        super().__init__(message)
-        self.result = Result(outcome, reason, message)
-        self._reason = reason
+    def __init__(self, reason: Reason, message: str | None = None) -> None:
+        super().__init__(message or reason.text)
+        self.reason = reason
+        self.result = Result.of(reason, message)
 
     def as_refusal(self) -> Refusal:
         """For a request that is not an attempt, and so has no outcome."""
-        if self.result.outcome is Outcome.ERROR:
-            is_fault = self._reason not in ("several-pads", "wrong-pad")
-            return Refusal(self._reason, str(self), fault=is_fault)
-        return Refusal(self.result.outcome.value, str(self))
+        by_outcome = {Outcome.TIMEOUT: Reason.TIMEOUT, Outcome.CANCELLED: Reason.CANCELLED}
+        return Refusal(by_outcome.get(self.reason.outcome, self.reason), str(self))
 
 
 class Caller(NamedTuple):
@@ -50,11 +49,11 @@ class Session:
         if self._inbox.qsize() < MAX_UNREAD:
             self._inbox.put_nowait(message)
 
-    def end(self, outcome: Outcome, reason: str, message: str) -> None:
+    def end(self, reason: Reason, message: str | None = None) -> None:
         """Takes its place in the queue, so a signature that came first is still judged."""
         if not self._is_ending:
             self._is_ending = True
-            self._inbox.put_nowait(Ended(outcome, reason, message))
+            self._inbox.put_nowait(Ended(reason, message))
 
     async def next_news(self) -> Message:
         news = await self._inbox.get()

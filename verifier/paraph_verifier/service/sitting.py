@@ -6,23 +6,11 @@ import os
 from paraph.messages import pad as m
 from paraph.messages.base import Message, PadInfo
 from paraph.messages.client import Clear, Ink, Prompt
-from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.session import Ended, Session
 
-_TROUBLES = {
-    "pad-busy": "the pad is taking another signature; try again in a moment",
-    "pad-unplugged": "the pad was unplugged, or its capture daemon stopped",
-    "lost-samples": "the pad lost part of that signature; please sign again",
-    "too-long": "that took too long for a signature; please sign again",
-    "stray-tap": "that was too little for a signature; please sign again",
-    "cut-short": "that signature was cut short; please sign again",
-}
 _NEWS_DELAY_S = 0.1  # for `Resumed` to arrive after the daemon's grace has run out
-
-
-def trouble(reason: str) -> tuple[Outcome, str, str]:
-    return Outcome.ERROR, reason, _TROUBLES[reason]
 
 
 class Sitting:
@@ -57,12 +45,12 @@ class Sitting:
                         case m.Spoiled(reason=reason):
                             prompt = self.prompt(prompt.number, prompt.total, reason)
                         case m.Unavailable(reason=reason):
-                            raise Ended(*trouble(reason))
+                            raise Ended(reason)
                         case Clear():
                             prompt = self.prompt(prompt.number, prompt.total)
                             self._arm(deadline, hint, after_pause=False)
         except TimeoutError:
-            raise Ended(Outcome.TIMEOUT, "no-signature", "nobody signed in time") from None
+            raise Ended(Reason.NO_SIGNATURE) from None
 
     async def pen_returns(self, until: float) -> bool:
         """Whether the signature just taken turns out to have been cut short."""
@@ -74,14 +62,14 @@ class Sitting:
             return False
         return True
 
-    def prompt(self, number: int = 1, total: int = 1, reason: str | None = None) -> Prompt:
-        return Prompt(self.pad, number, total, reason, _TROUBLES[reason] if reason else None)
+    def prompt(self, number: int = 1, total: int = 1, reason: Reason | None = None) -> Prompt:
+        return Prompt(self.pad, number, total, reason, reason.text if reason else None)
 
     def _arm(self, deadline: float, hint: m.EndingHint | None, after_pause: bool) -> None:
         self.nonce = os.urandom(16)
         left_s = deadline - asyncio.get_running_loop().time()
         if not self.daemon.send(m.Arm(self.pad.name, self.nonce, left_s, hint, after_pause)):
-            raise Ended(*trouble("pad-unplugged"))
+            raise Ended(Reason.PAD_UNPLUGGED)
 
     async def _next_news(self) -> Message:
         while True:

@@ -15,16 +15,20 @@ class Workers:
     """Doors have threads of their own, which no import or audit check can fill."""
 
     def __init__(self, on_key_missing: Callable[[KeyMissing], None]) -> None:
-        self._urgent = ThreadPoolExecutor(4, "door")
-        self._patient = ThreadPoolExecutor(3, "admin")
+        self._door_threads = ThreadPoolExecutor(4, "door")
+        self._admin_threads = ThreadPoolExecutor(3, "admin")
         self._on_key_missing = on_key_missing
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def urgent(self, work: Callable[[*Arguments], Answer], *arguments: *Arguments) -> Answer:
-        return await self._run(self._urgent, work, *arguments)
+    async def run_door(
+        self, work: Callable[[*Arguments], Answer], *arguments: *Arguments
+    ) -> Answer:
+        return await self._run(self._door_threads, work, *arguments)
 
-    async def patient(self, work: Callable[[*Arguments], Answer], *arguments: *Arguments) -> Answer:
-        return await self._run(self._patient, work, *arguments)
+    async def run_admin(
+        self, work: Callable[[*Arguments], Answer], *arguments: *Arguments
+    ) -> Answer:
+        return await self._run(self._admin_threads, work, *arguments)
 
     async def _run(
         self, pool: ThreadPoolExecutor, work: Callable[[*Arguments], Answer], *arguments: *Arguments
@@ -42,5 +46,5 @@ class Workers:
         task.add_done_callback(self._tasks.discard)
 
     def finish(self) -> None:
-        for pool in (self._urgent, self._patient):
+        for pool in (self._door_threads, self._admin_threads):
             pool.shutdown(cancel_futures=True)

@@ -13,7 +13,9 @@ from paraph_verifier.store.clock import Expiry
 from paraph_verifier.store.records import Kind, Transaction
 from paraph_verifier.store.sealing import Tampered, derive
 
-MAX_FINGERPRINTS = 64
+# An accept rewrites only the recent ones, which join the older ones a batch at a time.
+MAX_RECENT_FINGERPRINTS = 64
+MAX_OLDER_FINGERPRINTS = 2000
 
 Item = TypeVar("Item")
 
@@ -42,7 +44,8 @@ ALIAS = Kind[Alias]("alias", Alias)
 REFERENCES = Kind[tuple[Specimen, ...]]("references", tuple[Specimen, ...], compressed=True)
 REFRESHED = Kind[tuple[Signature, ...]]("refreshed", tuple[Signature, ...], compressed=True)
 FINGERPRINTS = Kind[tuple[bytes, ...]]("fingerprints", tuple[bytes, ...])
-_PARTS: Sequence[Kind[Any]] = (REFERENCES, REFRESHED, FINGERPRINTS)
+OLDER_FINGERPRINTS = Kind[tuple[bytes, ...]]("older-fingerprints", tuple[bytes, ...])
+_PARTS: Sequence[Kind[Any]] = (REFERENCES, REFRESHED, FINGERPRINTS, OLDER_FINGERPRINTS)
 
 
 def handle(transaction: Transaction, user: str) -> str:
@@ -101,8 +104,19 @@ def set_refreshed(transaction: Transaction, person: Person, items: Sequence[Sign
     _write_part(transaction, person, REFRESHED, items)
 
 
-def set_fingerprints(transaction: Transaction, person: Person, items: Sequence[bytes]) -> None:
-    _write_part(transaction, person, FINGERPRINTS, items[-MAX_FINGERPRINTS:])
+def read_fingerprints(transaction: Transaction, person: Person) -> tuple[bytes, ...]:
+    """The replay memory, oldest first."""
+    older = read_part(transaction, person, OLDER_FINGERPRINTS)
+    return older + read_part(transaction, person, FINGERPRINTS)
+
+
+def add_fingerprints(transaction: Transaction, person: Person, new: Sequence[bytes]) -> None:
+    recent = (*read_part(transaction, person, FINGERPRINTS), *new)
+    if len(recent) > MAX_RECENT_FINGERPRINTS:
+        older = read_part(transaction, person, OLDER_FINGERPRINTS) + recent
+        _write_part(transaction, person, OLDER_FINGERPRINTS, older[-MAX_OLDER_FINGERPRINTS:])
+        recent = ()
+    _write_part(transaction, person, FINGERPRINTS, recent)
 
 
 def erase(transaction: Transaction, user: str) -> str | None:

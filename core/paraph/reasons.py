@@ -1,0 +1,165 @@
+"""The closed list of reasons why a request did not succeed. Programs rely on their codes."""
+
+from enum import Enum, StrEnum, auto
+from typing import Self
+
+from paraph.outcome import Outcome
+
+
+class Category(Enum):
+    """Who can do something about it."""
+
+    DECISION = auto()  # nothing is wrong: this is the answer
+    MISTAKE = auto()  # the caller must ask differently
+    NO_PAD = auto()
+    NO_VERIFIER = auto()
+    FAULT = auto()
+
+
+class Reason(StrEnum):
+    """`text` is said where there is nothing more particular to say.
+
+    `outcome` is how an attempt ends for this reason.
+    """
+
+    category: Category
+    text: str
+    outcome: Outcome
+
+    def __new__(
+        cls, code: str, category: Category, text: str = "", outcome: Outcome = Outcome.ERROR
+    ) -> Self:
+        reason = str.__new__(cls, code)
+        reason._value_ = code
+        reason.category, reason.text, reason.outcome = category, text, outcome
+        return reason
+
+    @classmethod
+    def _missing_(cls, value: object) -> "Reason":
+        """A newer peer's reason. Its message still tells the cause."""
+        return cls.FAULT
+
+    @property
+    def is_fault(self) -> bool:
+        return self.category not in (Category.DECISION, Category.MISTAKE)
+
+    # How an attempt ends.
+    MISMATCH = "mismatch", Category.DECISION, "the signature does not match", Outcome.REJECT
+    REPLAY = "replay", Category.DECISION, "this is a copy of an earlier signature", Outcome.REJECT
+    NEEDS_REVIEW = (
+        "needs-review",
+        Category.DECISION,
+        "a person should check this scan",
+        Outcome.UNCERTAIN,
+    )
+    REVIEW_QUEUE_FULL = (
+        "review-queue-full",
+        Category.DECISION,
+        "a person should check this scan",
+        Outcome.UNCERTAIN,
+    )
+    DELAYED = "delayed", Category.DECISION, "too many failures", Outcome.LOCKED
+    RATE_LIMIT = "rate-limit", Category.DECISION, "too many attempts at this pad", Outcome.LOCKED
+    NEEDS_ADMIN = (
+        "needs-admin",
+        Category.DECISION,
+        "too many failures; an admin must unlock this id",
+        Outcome.LOCKED,
+    )
+    UNKNOWN_ID = (
+        "unknown-id",
+        Category.DECISION,
+        "nobody is enrolled under this id",
+        Outcome.NOT_ENROLLED,
+    )
+    EXPIRED = (
+        "expired",
+        Category.DECISION,
+        "the profile has expired; enroll again",
+        Outcome.NOT_ENROLLED,
+    )
+    SCANS_ONLY = (
+        "scans-only",
+        Category.DECISION,
+        "the profile has no pen references",
+        Outcome.NOT_ENROLLED,
+    )
+    NO_SIGNATURE = "no-signature", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
+    TIMEOUT = "timeout", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
+    CANCELLED = "cancelled", Category.DECISION, "the attempt was cancelled", Outcome.CANCELLED
+    CLIENT_GONE = "client-gone", Category.DECISION, "the client has gone", Outcome.CANCELLED
+
+    # Why a signature is asked for again.
+    LOST_SAMPLES = (
+        "lost-samples",
+        Category.DECISION,
+        "the pad lost part of that signature; please sign again",
+    )
+    TOO_LONG = (
+        "too-long",
+        Category.DECISION,
+        "that took too long for a signature; please sign again",
+    )
+    STRAY_TAP = (
+        "stray-tap",
+        Category.DECISION,
+        "that was too little for a signature; please sign again",
+    )
+    CUT_SHORT = "cut-short", Category.DECISION, "that signature was cut short; please sign again"
+
+    # Why references are not enrolled.
+    TOO_SIMPLE = "too-simple", Category.DECISION
+    DUPLICATE = "duplicate", Category.DECISION
+    ODD = "odd", Category.DECISION
+    INCONSISTENT = "inconsistent", Category.DECISION
+    PROFILE_CHANGED = (
+        "profile-changed",
+        Category.DECISION,
+        "the profile changed meanwhile; try again",
+    )
+
+    # Slips in a request.
+    BAD_REQUEST = "bad-request", Category.MISTAKE
+    BAD_FILE = "bad-file", Category.MISTAKE
+    NO_FILES = "no-files", Category.MISTAKE
+    UNUSABLE = "unusable", Category.MISTAKE
+    NO_CONSENT = "no-consent", Category.MISTAKE, "say how the person gave consent"
+    MIXED_KINDS = "mixed-kinds", Category.MISTAKE, "enroll pen signatures first, then add the scans"
+    TOO_FEW = "too-few", Category.MISTAKE
+    TOO_MANY = "too-many", Category.MISTAKE
+    TOO_LARGE = "too-large", Category.MISTAKE
+    ALREADY_ENROLLED = "already-enrolled", Category.MISTAKE
+    NOT_ENROLLED = "not-enrolled", Category.MISTAKE
+    NO_REVIEW = "no-review", Category.MISTAKE, "this scan is no longer in the queue"
+    KEY_EXISTS = "key-exists", Category.MISTAKE
+    NO_KEY = "no-key", Category.MISTAKE
+    SEVERAL_PADS = "several-pads", Category.MISTAKE
+    WRONG_PAD = "wrong-pad", Category.MISTAKE
+    TOO_MANY_PADS = "too-many-pads", Category.MISTAKE
+
+    # Something is missing or broken.
+    NO_PAD = "no-pad", Category.NO_PAD
+    PAD_UNPLUGGED = (
+        "pad-unplugged",
+        Category.NO_PAD,
+        "the pad was unplugged, or its capture daemon stopped",
+    )
+    NO_VERIFIER = "no-verifier", Category.NO_VERIFIER
+    VERIFIER_LOST = (
+        "verifier-lost",
+        Category.NO_VERIFIER,
+        "the verifier stopped answering; try again",
+    )
+    NOT_PERMITTED = "not-permitted", Category.FAULT
+    KEY_REFUSED = (
+        "key-refused",
+        Category.FAULT,
+        "this key has been revoked; ask an admin for a new one",
+    )
+    PAD_BUSY = (
+        "pad-busy",
+        Category.FAULT,
+        "the pad is taking another signature; try again in a moment",
+    )
+    BUSY = "busy", Category.FAULT
+    FAULT = "fault", Category.FAULT

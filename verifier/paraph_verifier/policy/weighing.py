@@ -1,0 +1,34 @@
+"""From the scores of an attempt to a verdict. The service and `evaluate` both decide by this."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from statistics import fmean
+
+MOST_SIGNATURES = 2  # in one attempt
+# Scores are log-likelihood ratios, and these are distances from the pass mark.
+NEAR_MISS = 4.0
+LOOK_MARGIN = 1.2
+
+
+class Verdict(Enum):
+    ACCEPT = auto()
+    ONCE_MORE = auto()
+    REJECT = auto()
+
+
+def weigh(scores: Sequence[float], failures: int, pass_mark: float) -> Verdict:
+    """`scores` are those of this attempt's signatures, oldest first.
+
+    `failures` counts the other signatures that were judged since the last accept.
+    """
+    evidence = fmean(scores)
+    if evidence >= pass_mark:
+        return Verdict.ACCEPT
+    if len(scores) < MOST_SIGNATURES and evidence >= pass_mark - NEAR_MISS:
+        return Verdict.ONCE_MORE
+    return Verdict.REJECT
+
+
+def look_passes(scores: Sequence[float], failures: int, pass_mark: float) -> bool:
+    """Whether to accept although the last of `scores` is of a signature that may go on."""
+    return weigh([*scores[:-1], scores[-1] - LOOK_MARGIN], failures, pass_mark) is Verdict.ACCEPT
