@@ -17,15 +17,13 @@ import numpy as np
 from paraph.formats import read_specimen
 from paraph.scan import Scan
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments, folds
+from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, split_writers
 from paraph_tools.evaluation.rates import equal_error_rate, equal_error_rate_per_writer
 from paraph_tools.evaluation.renderings import suited_to
-from paraph_tools.evaluation.scoring import score_with, scored
-from paraph_tools.evaluation.trials import Bench, measure
+from paraph_tools.evaluation.scoring import enrollments_within, refit_folds, score_with, scored
+from paraph_tools.evaluation.trials import Runner, measure
 from paraph_tools.simulated import scan_faults as faults
-from paraph_tools.training.fitting import fit
 from paraph_verifier.matching.matcher import Matcher, load_pipeline
-from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.registry import load_method
 
 TUNING, REPORTING = range(1, 26), range(26, 56)
@@ -53,7 +51,7 @@ def report(label, trials, thresholds):
 def on_cedar(corpora, name, numbers, references, label="", read=read_specimen):
     writers = [each for each in find_writers(corpora / "cedar") if int(each.name) in numbers]
     plan = Plan(references=references, strangers=STRANGERS)
-    trials = score_with(pipeline(name), writers, plan, replace(BENCH, read=read))
+    trials = score_with(pipeline(name), writers, plan, replace(RUNNER, read=read))
     label = f"{name}, CEDAR {numbers[0]}-{numbers[-1]}, {references} references {label}"
     report(label, trials, pipeline(name).thresholds)
     return trials
@@ -63,12 +61,10 @@ def on_svc2004(corpora, name):
     """The protocol of Qiao et al. Each writer is scored by a model fitted on other people."""
     method, plan = load_method(name), Plan(Protocol.MIXED, references=10, draws=1, strangers=5)
     for task in ("Task1", "Task2"):
-        writers, bench = suited_to(method, find_writers(corpora / "svc2004" / task), BENCH)
-        measured, pipelines = measure(method, enrollments(writers, method, plan), bench), {}
-        for group in folds(writers, FOLDS):
-            model = fit(method, [each for each in measured if each.writer not in group])
-            pipelines |= dict.fromkeys(group, Pipeline(model))
-        trials = scored(measured, pipelines.__getitem__)
+        writers, runner = suited_to(method, find_writers(corpora / "svc2004" / task), RUNNER)
+        groups = split_writers(writers, FOLDS)
+        measured = measure(method, enrollments_within(groups, method, plan), runner)
+        trials = scored(measured, refit_folds(groups, method, measured))
         report(f"{name}, SVC2004 {task}, 10 references", trials, method.thresholds["balanced"])
 
 
@@ -130,7 +126,7 @@ def table_2(corpora):
 def pairs(corpora):
     writers = find_writers(corpora / "sigcomp2009-pairs")
     for name in ("elastic-pen", "qiao"):
-        trials = score_with(pipeline(name), writers, Plan(strangers=STRANGERS), BENCH)
+        trials = score_with(pipeline(name), writers, Plan(strangers=STRANGERS), RUNNER)
         report(f"{name}, SigComp2009 pairs, 5 references", trials, pipeline(name).thresholds)
 
 
@@ -181,6 +177,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.studies) - set(STUDIES):
         parser.error(f"there is no study {unknown.pop()!r}")
-    BENCH = Bench(arguments.jobs)
+    RUNNER = Runner(arguments.jobs)
     for study in arguments.studies or STUDIES:
         STUDIES[study](arguments.corpora)

@@ -12,13 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.evaluation.protocols import Plan, Truth, enrollments, folds
+from paraph_tools.evaluation.protocols import Plan, Truth, split_writers
 from paraph_tools.evaluation.rates import equal_error_rate
-from paraph_tools.evaluation.scoring import scored
-from paraph_tools.evaluation.trials import Bench, measure
-from paraph_tools.training.fitting import fit
-from paraph_verifier.matching.kholmatov.method import FEATURES
-from paraph_verifier.matching.pipeline import Pipeline
+from paraph_tools.evaluation.scoring import enrollments_within, refit_folds, scored
+from paraph_tools.evaluation.trials import Runner, measure
+from paraph_verifier.matching.papers.kholmatov.method import FEATURES
 from paraph_verifier.matching.registry import load_method
 
 REFERENCES = 8
@@ -40,11 +38,7 @@ def with_same_session(enrollment):
 
 
 def row(name, measured, groups):
-    method, pipelines = load_method(name), {}
-    for group in groups:
-        model = fit(method, [each for each in measured if each.writer not in group])
-        pipelines |= dict.fromkeys(group, Pipeline(model))
-    trials = scored(measured, pipelines.__getitem__)
+    trials = scored(measured, refit_folds(groups, load_method(name), measured))
     session = np.array([s.session for each in measured for s, _ in each.enrollment.probes])
     genuine = trials.truth == Truth.GENUINE
     wrong = (trials.score >= 0) != genuine
@@ -58,14 +52,15 @@ def main():
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
     writers = [writer for writer in find_writers(options.corpus) if writer.has_sessions]
+    groups = split_writers(writers, FOLDS)
     for feature in FEATURES:
         method = load_method(f"kholmatov:{feature}")
-        planned = enrollments(writers, method, Plan(references=REFERENCES, strangers=0))
-        measured = measure(method, list(map(with_same_session, planned)), Bench(options.jobs))
+        planned = enrollments_within(groups, method, Plan(references=REFERENCES, strangers=0))
+        measured = measure(method, list(map(with_same_session, planned)), Runner(options.jobs))
         print(f"\n{feature}\n\n| Classifier | G1 FRR | F1 FAR | G2 FRR | Overall | EER |")
         print("|---" * 6 + "|")
         for title, variant in ROWS.items():
-            figures, sets = row(f"kholmatov:{feature}:{variant}", measured, folds(writers, FOLDS))
+            figures, sets = row(f"kholmatov:{feature}:{variant}", measured, groups)
             print(
                 f"| {title} |", " | ".join(f"{figure:.2f}" for figure in figures), "|", flush=True
             )

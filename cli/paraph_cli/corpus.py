@@ -14,7 +14,7 @@ from paraph.formats import ReadOptions, read_specimen
 from paraph.scan import Scan
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import Writer
-from paraph_tools.evaluation.trials import Bench
+from paraph_tools.evaluation.trials import Runner
 from paraph_verifier.matching.registry import default_method
 
 UNUSABLE_SHOWN = 5
@@ -30,13 +30,13 @@ def best_method(writers: Sequence[Writer]) -> str:
 
 
 @contextmanager
-def working(jobs: int | None, reading: ReadOptions) -> Iterator[Bench]:
+def working(jobs: int | None, reading: ReadOptions) -> Iterator[Runner]:
     """Shows progress, and at the end the files that could not be used."""
-    bench = Bench(jobs, partial(read_specimen, options=reading), _progress)
+    runner = Runner(jobs, partial(read_specimen, options=reading), _progress)
     try:
-        yield bench
+        yield runner
     finally:
-        _report_unusable(bench)
+        _report_unusable(runner)
 
 
 def _progress(steps: Iterable[Any], label: str, total: int) -> Iterable[Any]:
@@ -57,8 +57,8 @@ def _logged(steps: Iterable[Any], label: str, total: int) -> Iterator[Any]:
         yield step
 
 
-def _report_unusable(bench: Bench) -> None:
-    for reason in list(bench.unusable.values())[:UNUSABLE_SHOWN]:
+def _report_unusable(runner: Runner) -> None:
+    for reason in list(runner.unusable.values())[:UNUSABLE_SHOWN]:
         print(f"unusable: {reason}", file=sys.stderr)
-    if len(bench.unusable) > UNUSABLE_SHOWN:
-        print(f"and {len(bench.unusable) - UNUSABLE_SHOWN} more unusable files", file=sys.stderr)
+    if len(runner.unusable) > UNUSABLE_SHOWN:
+        print(f"and {len(runner.unusable) - UNUSABLE_SHOWN} more unusable files", file=sys.stderr)

@@ -14,7 +14,7 @@ from paraph_tools.accuracy.panel import FOLDS, SIGCOMP, SUSIG, Panel
 from paraph_tools.accuracy.profiles import enroll, second_session
 from paraph_tools.evaluation.protocols import Plan, Truth
 from paraph_tools.evaluation.rates import Scored, equal_error_rate
-from paraph_verifier.matching.model import shipped_path
+from paraph_verifier.matching.model import SHIPPED
 
 PLAN = Plan(strangers=10)
 
@@ -24,7 +24,7 @@ def models(tmp_path_factory):
     """Stand-ins for the folds' models. They have seen SVC2004, so no test asserts its rates."""
     folder = tmp_path_factory.mktemp("folds")
     for number in range(FOLDS):
-        shutil.copy(shipped_path("motion"), folder / f"fold-{number}.npz")
+        shutil.copy(SHIPPED / "motion.npz", folder / f"fold-{number}.npz")
     return folder
 
 

@@ -15,11 +15,12 @@ from paraph.scan import Scan
 from paraph_tools import synthetic
 from paraph_tools.evaluation import rates, scoring
 from paraph_tools.evaluation.corpora import find_writers, select_writers
-from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments, folds
+from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments, split_writers
 from paraph_tools.evaluation.renderings import suited_to
-from paraph_tools.evaluation.trials import Bench
+from paraph_tools.evaluation.trials import Runner
 from paraph_tools.parallel import parallel_map
-from paraph_tools.training.fitting import fit, train
+from paraph_tools.training.fitting import fit
+from paraph_tools.training.trainers import train
 from paraph_verifier.matching.model import encode_model
 from paraph_verifier.matching.registry import load_method
 from tests.commands import paraph
@@ -110,14 +111,14 @@ def test_cross_session_tests_the_second_session_against_the_first(shared):
     expected = [f"U1S{n}" for n in range(11, 41)] + [f"U{n}S11" for n in range(2, 41)]
     assert [sample.path.stem for sample, _ in first.probes] == expected
     assert [truth for _, truth in first.probes] == [0] * 10 + [1] * 20 + [2] * 39
-    names = [{writer.name for writer in fold} for fold in folds(writers, 4)]
+    names = [{writer.name for writer in fold} for fold in split_writers(writers, 4)]
     assert sum(map(len, names)) == 40
 
 
 @given(st.sampled_from(Protocol), st.integers(1, 10), st.integers(0, 9))
 def test_no_act_of_signing_is_both_reference_and_probe(corpus, protocol, count, seed):
     method = load_method("qiao")
-    writers, _ = suited_to(method, find_writers(corpus), Bench())
+    writers, _ = suited_to(method, find_writers(corpus), Runner())
     planned = enrollments(writers, method, Plan(protocol, count, 2, seed=seed))
     assert len(planned) == (12 if protocol is Protocol.MIXED else 6)
     for each in planned:
@@ -135,7 +136,7 @@ def test_a_fold_is_fitted_on_no_file_of_the_writers_that_it_scores(corpus, monke
         return fit(method, measured)
 
     monkeypatch.setattr(scoring, "fit", watching)
-    scoring.score_in_folds("kholmatov", writers, Plan(), Bench(1), 2)
+    scoring.train_folds(split_writers(writers, 2), KHOLMATOV, Runner(1), 0)
     assert seen == [{"w1", "w3", "w5"}, {"w0", "w2", "w4"}]
 
 
@@ -192,7 +193,7 @@ def test_a_trained_model_is_reproducible_and_serves_evaluate(corpus, tmp_path):
     model = tmp_path / "site.npz"
     training = ["train", corpus, "--method", "kholmatov:bayes", "-o", model, "--jobs", 2]
     assert paraph(*training).returncode == 0
-    again = train("kholmatov:bayes", find_writers(corpus), Bench(1))
+    again = train(load_method("kholmatov:bayes"), find_writers(corpus), Runner(1))
     assert model.read_bytes() == encode_model(again)
     assert "pass --yes" in paraph(*training).stderr
     report = paraph(

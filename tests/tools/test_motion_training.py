@@ -12,18 +12,19 @@ from paraph.formats import write_signature
 from paraph.outcome import Outcome
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.evaluation.trials import Bench
+from paraph_tools.evaluation.trials import Runner
 from paraph_tools.synthetic import Writer
 from paraph_tools.training.motion import training
-from paraph_tools.training.motion.lessons import LESSON, Hand, lesson
+from paraph_tools.training.motion.lessons import LESSON, WriterTracks, lesson
 from paraph_verifier.matching.matcher import Matcher
-from paraph_verifier.matching.model import read_model, shipped_path, write_model
+from paraph_verifier.matching.model import read_model, shipped_model, write_model
 from paraph_verifier.matching.motion.channels import LIMIT, frames_of, track_of
+from paraph_verifier.matching.motion.method import Motion
 from paraph_verifier.matching.motion.network import embed, weights_of
 from paraph_verifier.matching.trajectory import trajectory_of
 from tests.commands import paraph
 
-SHIPPED = read_model(shipped_path("motion"))
+SHIPPED = shipped_model("motion")
 TRACKS = [track_of(trajectory_of(Writer(0).genuine(n))) for n in range(8)]
 
 
@@ -73,13 +74,15 @@ def test_a_new_network_without_pytorch_names_the_extra(corpus, monkeypatch):
     monkeypatch.setattr(training, "LEAST_WRITERS_FOR_A_NETWORK", 6)
     monkeypatch.setattr(training, "find_spec", lambda _: None)
     with pytest.raises(InputError, match="'train' extra"):
-        training.train("motion", find_writers(corpus), Bench(jobs=1), 0)
+        training.train_motion(Motion(), find_writers(corpus), Runner(jobs=1), 0)
 
 
 @given(st.integers(0, 10_000), st.integers(8, 150), st.booleans(), st.booleans())
 def test_any_writer_gives_a_whole_lesson(seed, points, two_sessions, has_forgeries):
     tracks = [track[:, :points].copy() for track in TRACKS]
-    hand = Hand([tracks[:4], tracks[4:]][: 1 + two_sessions], tracks[:2] if has_forgeries else [])
+    hand = WriterTracks(
+        [tracks[:4], tracks[4:]][: 1 + two_sessions], tracks[:2] if has_forgeries else []
+    )
     frames = lesson(hand, np.random.default_rng(seed))
     assert len(frames) == LESSON
     assert all(each.size and np.abs(each).max() <= LIMIT for each in frames)
@@ -99,7 +102,9 @@ def test_a_seed_rebuilds_the_same_working_model(corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(training, "LEAST_WRITERS_FOR_A_NETWORK", 6)
     monkeypatch.setattr(training, "MOST_STEPS", 10)
     writers = find_writers(corpus)
-    first, again, other = (training.train("motion", writers, Bench(jobs=1), s) for s in (1, 1, 2))
+    first, again, other = (
+        training.train_motion(Motion(), writers, Runner(jobs=1), s) for s in (1, 1, 2)
+    )
     assert np.array_equal(first.learned["hidden"], again.learned["hidden"])
     assert not np.array_equal(first.learned["hidden"], other.learned["hidden"])
     write_model(tmp_path / "new.npz", first)

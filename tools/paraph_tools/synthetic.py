@@ -52,7 +52,7 @@ class Move(NamedTuple):
     press: float
 
 
-class Hand(NamedTuple):
+class Scatter(NamedTuple):
     """Standard deviations of how one signing departs from the plan."""
 
     aim: float  # letter heights
@@ -61,8 +61,8 @@ class Hand(NamedTuple):
     press: float
 
 
-OWNER = Hand(aim=0.15, turn=0.13, beat=0.075, press=0.04)
-FORGER = Hand(aim=0.26, turn=0.3, beat=0.3, press=0.08)
+OWNER = Scatter(aim=0.15, turn=0.13, beat=0.075, press=0.04)
+FORGER = Scatter(aim=0.26, turn=0.3, beat=0.3, press=0.08)
 
 Plan = list[list[Move]]  # strokes; the first move of each only places the pen
 
@@ -148,15 +148,15 @@ def _halve(stroke: list[Move]) -> list[Move]:
     return halves
 
 
-def _vary(plan: Plan, hand: Hand, chance: random.Random, slowness: float) -> Plan:
+def _vary(plan: Plan, scatter: Scatter, chance: random.Random, slowness: float) -> Plan:
     return [
         [
             move._replace(
-                x=chance.gauss(move.x, hand.aim),
-                y=chance.gauss(move.y, hand.aim),
-                turn=chance.gauss(move.turn, hand.turn),
-                beat_s=move.beat_s * slowness * chance.lognormvariate(0, hand.beat),
-                press=chance.gauss(move.press, hand.press),
+                x=chance.gauss(move.x, scatter.aim),
+                y=chance.gauss(move.y, scatter.aim),
+                turn=chance.gauss(move.turn, scatter.turn),
+                beat_s=move.beat_s * slowness * chance.lognormvariate(0, scatter.beat),
+                press=chance.gauss(move.press, scatter.press),
             )
             for move in stroke
         ]

@@ -71,8 +71,8 @@ def evaluate(
     writers = select_writers(find_writers(*folders), only)
     pipeline = load_pipeline(method or (None if model else best_method(writers)), model, "balanced")
     plan = Plan(Protocol(protocol), references, draws, strangers, seed)
-    with working(jobs, reading) as bench:
-        scored, report = evaluated(pipeline, writers, plan, bench, folds, shipped=not model)
+    with working(jobs, reading) as runner:
+        scored, report = evaluated(pipeline, writers, plan, runner, folds, shipped=not model)
     if as_json:
         print_json(report)
     else:
@@ -81,6 +81,6 @@ def evaluate(
         from paraph_tools.evaluation.plots import plot_det, plot_three_distances
 
         if det:
-            plot_det(scored, pipeline.method, det)
+            plot_det(scored, pipeline, det)
         if distances:
-            plot_three_distances(scored, pipeline.method, distances)
+            plot_three_distances(scored, pipeline, distances)

@@ -42,23 +42,23 @@ def train(
     from paraph_cli.corpus import best_method, working
     from paraph_tools.evaluation.corpora import find_writers, select_writers
     from paraph_tools.evaluation.renderings import suited_to
-    from paraph_tools.training import fitting
+    from paraph_tools.training.trainers import train as train_method
     from paraph_verifier.matching.model import write_model
     from paraph_verifier.matching.registry import load_method
 
     writers = select_writers(find_writers(*folders), only)
     chosen = load_method(method or best_method(writers))
-    with working(jobs, reading) as bench:
-        model = fitting.train(chosen.name, *suited_to(chosen, writers, bench), seed)
+    with working(jobs, reading) as runner:
+        model = train_method(chosen, *suited_to(chosen, writers, runner), seed)
     write_model(output, model)
     if as_json:
         print_json(
             {
                 "model": str(output),
                 "method": model.method,
-                "trained_on": model.trained_on,
-                "unusable_files": len(bench.unusable),
+                "trained_on": model.provenance.summary,
+                "unusable_files": len(runner.unusable),
             }
         )
     else:
-        print(f"Wrote {output}: {model.method}, trained on {model.trained_on}")
+        print(f"Wrote {output}: {model.method}, trained on {model.provenance.summary}")

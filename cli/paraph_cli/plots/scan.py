@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 from paraph_tools.evaluation.figure import GREY, save
-from paraph_verifier.matching.qiao.graph import graph_of
-from paraph_verifier.matching.qiao.recovery import recover
-from paraph_verifier.matching.qiao.registration import Online, register
-from paraph_verifier.matching.qiao.sequence import Strokes
+from paraph_verifier.matching.papers.qiao.graph import graph_of
+from paraph_verifier.matching.papers.qiao.recovery import recover
+from paraph_verifier.matching.papers.qiao.registration import Online, register
+from paraph_verifier.matching.papers.qiao.sequence import Strokes
 from paraph_verifier.matching.scans.cleaning import Ink, clean
 from paraph_verifier.matching.scans.elastic import SHAPE, Elastic
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph_verifier.matching import dtw
-from paraph_verifier.matching.kholmatov.dissimilarity import dissimilarity
+from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
 
 lengths = st.integers(1, 70) | st.sampled_from([15, 16, 17, 32, 33])
 penalties = st.sampled_from([0.0, 0.25, 3.0])

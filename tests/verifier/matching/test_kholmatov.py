@@ -8,9 +8,9 @@ from paraph.errors import InputError
 from paraph.outcome import Outcome
 from paraph.signature import Point, Signature
 from paraph_tools.synthetic import Writer
-from paraph_verifier.matching.kholmatov import features
-from paraph_verifier.matching.kholmatov.method import CHOICES, FEATURES
 from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.papers.kholmatov import features
+from paraph_verifier.matching.papers.kholmatov.method import CHOICES, FEATURES
 from paraph_verifier.matching.registry import load_method
 
 ADA = Writer(2)

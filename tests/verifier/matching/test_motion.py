@@ -14,14 +14,14 @@ from paraph.signature import Point, Signature
 from paraph_tools.accuracy.pads import CHANGES
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
-from paraph_verifier.matching.model import read_model, shipped_path
+from paraph_verifier.matching.model import SHIPPED, shipped_model
 from paraph_verifier.matching.motion import classifier, network
 from paraph_verifier.matching.motion.channels import CHANNELS
 from paraph_verifier.matching.motion.method import THRESHOLDS
 from paraph_verifier.matching.pipeline import Pipeline
 
 WRITER = Writer(3)
-MODEL = read_model(shipped_path("motion"))
+MODEL = shipped_model("motion")
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +126,6 @@ def test_differing_more_never_raises_the_score():
 
 
 def test_the_model_is_small_and_its_strictness_levels_are_in_order():
-    assert shipped_path("motion").stat().st_size < 2 << 20
+    assert (SHIPPED / "motion.npz").stat().st_size < 2 << 20
     levels = [THRESHOLDS[name].accept for name in ("convenient", "balanced", "strict")]
     assert levels == sorted(set(levels))

@@ -19,13 +19,20 @@ from paraph_tools.simulated.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching import classifiers, statistics
 from paraph_verifier.matching.matcher import Matcher
-from paraph_verifier.matching.method import Comparison, Thresholds
-from paraph_verifier.matching.model import encode_model, read_model, shipped_path, write_model
+from paraph_verifier.matching.method import Comparison
+from paraph_verifier.matching.model import (
+    SHIPPED,
+    Thresholds,
+    encode_model,
+    read_model,
+    write_model,
+)
 from paraph_verifier.matching.pipeline import outcome_of
+from paraph_verifier.matching.registry import FAMILIES
 
 ADA = Writer(1)
 REFERENCES = [ADA.genuine(n) for n in range(12)]
-THESIS_MODEL = shipped_path("kholmatov:differences:normalised:linear")
+THESIS_MODEL = SHIPPED / "kholmatov-differences-normalised-linear.npz"
 
 
 @pytest.fixture(scope="module", params=[None, "kholmatov"])
@@ -174,9 +181,8 @@ def test_a_model_file_replaces_the_shipped_one(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": np.array(2)}, "format 2"),
-        ({"revision": np.array(99)}, "revision 99"),
-        ({"method": np.array("os.system")}, "no method"),
+        ({"version": np.array(1)}, "format 1.*run `paraph train`"),
+        ({"header": np.array(b"{}")}, "not a Paraph model"),
         ({"typical": np.array([np.nan])}, "NaN"),
         ({"typical": np.array([print], object)}, "not a Paraph model"),
         ({"calibration": np.array([5.0, -1, 0])}, "calibration"),
@@ -187,6 +193,37 @@ def test_a_model_that_does_not_fit_is_refused(tmp_path, change, cause):
         np.savez(tmp_path / "m.npz", **{**arrays, **change})
     with pytest.raises(InputError, match=cause):
         Matcher(model=tmp_path / "m.npz")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"revision": 99}, "revision 99.*run `paraph train`"),
+        ({"method": "os.system"}, "no method"),
+        ({"thresholds": {}}, "lacks the thresholds"),
+    ],
+)
+def test_a_model_of_another_paraph_is_refused(tmp_path, change, cause):
+    write_model(tmp_path / "m.npz", dataclasses.replace(read_model(THESIS_MODEL), **change))
+    with pytest.raises(InputError, match=cause):
+        Matcher(model=tmp_path / "m.npz")
+
+
+def test_the_thresholds_in_a_model_decide(tmp_path):
+    model = read_model(THESIS_MODEL)
+    shut = dict.fromkeys(model.thresholds, Thresholds.at(500.0))
+    write_model(tmp_path / "m.npz", dataclasses.replace(model, thresholds=shut))
+    matcher = Matcher(model=tmp_path / "m.npz")
+    decision = matcher.decide(matcher.prepare(REFERENCES[:5], Signature), REFERENCES[6])
+    assert (decision.score > 0, decision.outcome) == (True, Outcome.REJECT)
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_shipped_model_is_what_training_would_stamp_today(family):
+    pipeline = Matcher(family).chosen
+    model, method = pipeline.model, pipeline.method
+    assert (model.thresholds, model.limits) == (method.thresholds, method.limits)
+    assert model.provenance.summary
 
 
 @given(st.data())
@@ -224,12 +261,11 @@ def test_warming_up_for_scans_loads_their_methods():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_deciding_loads_no_training_library_and_scipy_stays_importable():
+def test_deciding_loads_no_training_library():
     code = (
         f"import sys; from {Matcher.__module__} import Matcher\n"
         "Matcher().warm_up(); Matcher('kholmatov:svm').warm_up()\n"
-        "print({'scipy', 'sklearn', 'torch', 'cv2', 'matplotlib'} & set(sys.modules))\n"
-        "import scipy.linalg"
+        "print({'sklearn', 'torch', 'cv2', 'matplotlib'} & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "set()\n"

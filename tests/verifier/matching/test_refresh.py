@@ -7,7 +7,8 @@ from paraph.outcome import Outcome
 from paraph.signature import Signature
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
-from paraph_verifier.matching.refresh import CONFIDENT_SCORE, refresh
+from paraph_verifier.matching.motion.method import Motion
+from paraph_verifier.matching.refresh import refresh
 
 MATCHER = Matcher()
 OWN = [Writer(4).genuine(n) for n in range(20)]
@@ -32,7 +33,7 @@ def test_only_the_latest_few_are_kept(anchors, room):
 
 
 def test_a_narrow_accept_changes_nothing():
-    decision = decide(OWN[:5], OWN[5])._replace(score=CONFIDENT_SCORE - 0.1)
+    decision = decide(OWN[:5], OWN[5])._replace(score=Motion.limits.confident_score - 0.1)
     assert after(OWN[:5], (), OWN[5], decision) is None
 
 
@@ -40,7 +41,7 @@ def test_a_signature_that_resembles_only_the_refreshed_ones_changes_nothing():
     intruder = [Writer(9).genuine(n) for n in range(6)]
     confident = decide(intruder[:5], intruder[5])
     assert confident.outcome is Outcome.ACCEPT
-    assert confident.score > CONFIDENT_SCORE
+    assert confident.score > Motion.limits.confident_score
     assert after(OWN[:5], intruder[:5], intruder[5], confident) is None
 
 

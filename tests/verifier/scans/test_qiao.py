@@ -6,13 +6,13 @@ import pytest
 from paraph.errors import InputError
 from paraph.signature import Point, Signature
 from paraph_tools.synthetic import Writer
-from paraph_verifier.matching.qiao import context, crf
-from paraph_verifier.matching.qiao.durations import Durations, breaking_points
-from paraph_verifier.matching.qiao.graph import graph_of
-from paraph_verifier.matching.qiao.method import Qiao
-from paraph_verifier.matching.qiao.recovery import Tracing, recover
-from paraph_verifier.matching.qiao.registration import Online, clusters, register
-from paraph_verifier.matching.qiao.sequence import Strokes, normalised_positions
+from paraph_verifier.matching.papers.qiao import context, crf
+from paraph_verifier.matching.papers.qiao.durations import Durations, breaking_points
+from paraph_verifier.matching.papers.qiao.graph import graph_of
+from paraph_verifier.matching.papers.qiao.method import Qiao
+from paraph_verifier.matching.papers.qiao.recovery import Tracing, recover
+from paraph_verifier.matching.papers.qiao.registration import Online, clusters, register
+from paraph_verifier.matching.papers.qiao.sequence import Strokes, normalised_positions
 from paraph_verifier.matching.scans.cleaning import clean
 from paraph_verifier.matching.scans.rendering import render
 from paraph_verifier.matching.trajectory import ink_of

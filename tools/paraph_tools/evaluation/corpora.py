@@ -15,6 +15,8 @@ from paraph.signature import Signature
 
 SCAN_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
 FORGERY_FOLDERS = {"forgery", "forgeries", "forged", "skilled"}
+PLAIN = "plain"  # the layout of a site's own corpus
+RENDERED = " (rendered)"
 FORGED = 0  # in place of a session's number
 
 
@@ -48,8 +50,18 @@ class Writer:
         return bool(self.genuine) and self.genuine[0].session != self.genuine[-1].session
 
     @property
-    def in_shipped_models(self) -> bool:
-        return self.person.startswith("SVC2004/")
+    def layout(self) -> str:
+        return self.person.partition("/")[0]
+
+    @property
+    def title(self) -> str:
+        """The corpus, for people to read."""
+        return self.corpus if self.layout == PLAIN else f"{self.layout} {self.corpus}"
+
+    @property
+    def source(self) -> str:
+        """How a model records that it saw this writer. A site's people are not named in it."""
+        return self.corpus.removesuffix(RENDERED) if self.layout == PLAIN else self.person
 
 
 class Label(NamedTuple):
@@ -79,8 +91,8 @@ def _svc2004(path: Path) -> Label | None:
 
 
 def _susig(path: Path) -> Label | None:
-    if match := re.fullmatch(r"(\d+)_(\d+|f)_\d+\.sig", path.name.lower()):
-        return Label(match[1], FORGED if match[2] == "f" else int(match[2]))
+    if match := re.fullmatch(r"(\d+)_(\d+|f|g)_\d+\.sig", path.name.lower()):
+        return Label(match[1], int({"f": FORGED, "g": 1}.get(match[2], match[2])))
     return None
 
 
@@ -108,7 +120,7 @@ LAYOUTS: dict[str, Callable[[Path], Label | None]] = {
     "SigComp2009": _sigcomp2009,
     "SigComp2011": _sigcomp2011,
     "CEDAR": _cedar,
-    "plain": _plain,
+    PLAIN: _plain,
 }
 
 
@@ -160,11 +172,11 @@ def _labels(folder: Path) -> tuple[str, dict[Path, Label]]:
         for layout, label_of in LAYOUTS.items()
         if (found := {path: label for path in files if (label := label_of(path))})
     }
-    plain = readings.pop("plain", {})
+    plain = readings.pop(PLAIN, {})
     if len({label.writer for label in plain.values()}) > 1 and not any(
         _mixes_writers(plain, named) for named in readings.values()
     ):
-        return "plain", plain
+        return PLAIN, plain
     if not readings:
         raise InputError(
             f"{folder} holds no corpus. Lay it out as WRITER/genuine/FILE and WRITER/forgery/FILE "

@@ -11,7 +11,7 @@ from paraph_tools.evaluation.figure import BLUE, GREY, ORANGE, save
 from paraph_tools.evaluation.protocols import Truth
 from paraph_tools.evaluation.rates import Scored, crossing, error_curve
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Method
+from paraph_verifier.matching.pipeline import Pipeline
 
 TICKS_PERCENT = np.array([0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60])
 MOST_POINTS = 1500
@@ -23,10 +23,10 @@ def _deviates(shares: Floats) -> Floats:
     return np.array([NormalDist().inv_cdf(share) for share in inside])
 
 
-def plot_det(scored: Scored, method: Method[Any, Any], path: Path) -> None:
+def plot_det(scored: Scored, pipeline: Pipeline, path: Path) -> None:
     figure = Figure(figsize=(6.5, 6.5), layout="constrained")
     axes = figure.subplots()
-    accept = method.thresholds["balanced"].accept
+    accept = pipeline.thresholds.accept
     genuine = scored.score[scored.truth == Truth.GENUINE]
     for truth, colour in ((Truth.SKILLED, ORANGE), (Truth.RANDOM, BLUE)):
         if len(forged := scored.score[scored.truth == truth]):
@@ -41,14 +41,14 @@ def plot_det(scored: Scored, method: Method[Any, Any], path: Path) -> None:
     axes.plot(limits, limits, ":", color=GREY)
     axes.set_xticks(ticks, ["≤" + labels[0], *labels[1:]])
     axes.set_yticks(ticks, ["≤" + labels[0], *labels[1:]])
-    axes.set(xlim=limits, ylim=limits, aspect="equal", title=method.name)
+    axes.set(xlim=limits, ylim=limits, aspect="equal", title=pipeline.method.name)
     axes.set(xlabel="Forgeries accepted (%)", ylabel="Genuine signatures not accepted (%)")
     axes.grid(alpha=0.3)
     axes.legend(loc="upper right")
     save(figure, path)
 
 
-def plot_three_distances(scored: Scored, method: Method[Any, Any], path: Path) -> None:
+def plot_three_distances(scored: Scored, pipeline: Pipeline, path: Path) -> None:
     """Figure 2.10 of the thesis."""
     figure = Figure(figsize=(7.5, 6.5), layout="constrained")
     axes: Any = figure.add_subplot(projection="3d")
@@ -62,7 +62,7 @@ def plot_three_distances(scored: Scored, method: Method[Any, Any], path: Path) -
         label = "genuine" if truth is Truth.GENUINE else f"{truth.name.lower()} forgeries"
         axes.scatter(*points.T, color=colour, marker=marker, s=14, linewidths=0, label=label)
     axes.set(xlabel="to the nearest", ylabel="to the farthest", zlabel="to the template")
-    axes.set_title(f"Normalised distances, without the largest 2%\n{method.name}")
+    axes.set_title(f"Normalised distances, without the largest 2%\n{pipeline.method.name}")
     axes.set_box_aspect(None, zoom=0.9)
     axes.legend(loc="upper left", markerscale=2.5)
     save(figure, path)

@@ -87,7 +87,7 @@ def _splits(
     return splits
 
 
-def folds(writers: Sequence[Writer], count: int) -> list[list[Writer]]:
+def split_writers(writers: Sequence[Writer], count: int) -> list[list[Writer]]:
     """Groups that share no person."""
     people = {person: n for n, person in enumerate(dict.fromkeys(w.person for w in writers))}
     return [[w for w in writers if people[w.person] % count == fold] for fold in range(count)]

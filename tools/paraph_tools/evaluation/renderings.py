@@ -8,20 +8,20 @@ from typing import Any
 from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Sample, Writer
-from paraph_tools.evaluation.trials import Bench
+from paraph_tools.evaluation.corpora import RENDERED, Sample, Writer
+from paraph_tools.evaluation.trials import Runner
 from paraph_verifier.matching.method import Method
 
 
 def suited_to(
-    method: Method[Any, Any], writers: Sequence[Writer], bench: Bench
-) -> tuple[list[Writer], Bench]:
+    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner
+) -> tuple[list[Writer], Runner]:
     """The corpus as it is, or with a rendering beside each track if it has none of the scans."""
     kinds = {sample.kind for writer in writers for sample in writer.genuine}
     if Signature not in kinds and Signature in (method.reference_kind, method.probe_kind):
         raise InputError(f"the method {method.family} needs pen signatures; the corpus has none")
     if Scan in kinds or method.probe_kind is not Scan:
-        return list(writers), bench
+        return list(writers), runner
 
     from paraph_verifier.matching.scans.rendering import render
 
@@ -33,7 +33,7 @@ def suited_to(
         return tuple(sample for pair in zip(samples, twins, strict=True) for sample in pair)
 
     def read(path: Path) -> Specimen:
-        specimen = bench.read(sources.get(path, path))
+        specimen = runner.read(sources.get(path, path))
         return render(specimen) if path in sources and isinstance(specimen, Signature) else specimen
 
     doubled = [
@@ -41,8 +41,8 @@ def suited_to(
             writer,
             genuine=with_twins(writer.genuine),
             forgeries=with_twins(writer.forgeries),
-            corpus=f"{writer.corpus} (rendered)",
+            corpus=writer.corpus + RENDERED,
         )
         for writer in writers
     ]
-    return doubled, replace(bench, read=read)
+    return doubled, replace(runner, read=read)

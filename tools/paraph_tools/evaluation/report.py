@@ -8,12 +8,12 @@ import numpy as np
 from paraph.errors import InputError
 from paraph_tools.evaluation import rates
 from paraph_tools.evaluation.corpora import Writer
-from paraph_tools.evaluation.protocols import Plan, Protocol, Truth
+from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, split_writers
 from paraph_tools.evaluation.rates import Rate, Scored
 from paraph_tools.evaluation.renderings import suited_to
-from paraph_tools.evaluation.scoring import score_in_folds, score_with
-from paraph_tools.evaluation.trials import Bench
-from paraph_verifier.matching.method import Thresholds
+from paraph_tools.evaluation.scoring import Fold, score_folds, train_folds
+from paraph_tools.evaluation.trials import Runner
+from paraph_verifier.matching.model import Thresholds
 from paraph_verifier.matching.pipeline import Pipeline
 
 DEFAULT_FOLDS = 4
@@ -39,22 +39,20 @@ def evaluated(
     pipeline: Pipeline,
     writers: Sequence[Writer],
     plan: Plan,
-    bench: Bench,
+    runner: Runner,
     folds: int | None,
     *,
     shipped: bool,
 ) -> tuple[Scored, Report]:
     """Unless `folds` says otherwise, a shipped model never scores the writers that it saw."""
-    method, trained_on = pipeline.method, pipeline.model.trained_on
-    if shipped:
-        seen = any(writer.in_shipped_models for writer in writers)
-        folds = DEFAULT_FOLDS if folds is None and seen else folds
-    else:
-        seen = any(writer.corpus in trained_on for writer in writers)
-    writers, bench = suited_to(method, writers, bench)
+    method, provenance = pipeline.method, pipeline.model.provenance
+    seen = any(writer.source in provenance.sources for writer in writers)
+    if shipped and seen and folds is None:
+        folds = DEFAULT_FOLDS
+    writers, runner = suited_to(method, writers, runner)
     if folds:
         try:
-            scored = score_in_folds(method.name, writers, plan, bench, folds)
+            fitted = train_folds(split_writers(writers, folds), method, runner, plan.seed)
         except InputError as error:
             raise InputError(
                 f"{error}. Each fold trains a model that has not seen its writers; "
@@ -62,11 +60,12 @@ def evaluated(
             ) from None
         model = f"fitted in {folds} folds that share no writer"
     else:
-        scored = score_with(pipeline, writers, plan, bench)
+        fitted = [Fold(writers, pipeline)]
         model = (
-            f"trained on {trained_on}"
+            f"trained on {provenance.summary}"
             + seen * "; it may have seen these writers, which flatters it"
         )
+    scored = score_folds(fitted, plan, runner)
     counts = np.bincount(scored.truth, minlength=len(Truth))
     forgeries = [truth for truth in (Truth.SKILLED, Truth.RANDOM) if counts[truth]]
     tested = int(scored.writer.max()) + 1
@@ -78,12 +77,12 @@ def evaluated(
         references=plan.references,
         writers=tested,
         writers_left_out=len(writers) - tested,
-        unusable_files=len(bench.unusable),
+        unusable_files=len(runner.unusable),
         trials={truth.name.lower(): int(counts[truth]) for truth in Truth},
         eer=_equal_error_rates(scored, forgeries),
         at_thresholds={
             strictness: _rates_at(scored, thresholds, forgeries)
-            for strictness, thresholds in method.thresholds.items()
+            for strictness, thresholds in fitted[0].pipeline.model.thresholds.items()
         },
     )
 

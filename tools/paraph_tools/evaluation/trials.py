@@ -12,7 +12,7 @@ from paraph_tools.evaluation.corpora import Writer
 from paraph_tools.evaluation.protocols import Enrollment
 from paraph_tools.parallel import parallel_map
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.method import Comparison, Example, Method
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,7 +21,7 @@ FILES_PER_TASK = 20
 
 
 @dataclass(frozen=True)
-class Bench:
+class Runner:
     """How work is done. Studies change `read` to alter each specimen on its way in."""
 
     jobs: int | None = None
@@ -29,7 +29,7 @@ class Bench:
     progress: Callable[[Iterable[Any], str, int], Iterable[Any]] = lambda steps, label, total: steps
     unusable: dict[Path, str] = field(default_factory=dict)
 
-    def titled(self, title: str) -> "Bench":
+    def titled(self, title: str) -> "Runner":
         return replace(self, progress=lambda s, label, n: self.progress(s, f"{title}: {label}", n))
 
     def map(
@@ -50,12 +50,17 @@ class Measured:
     def writer(self) -> Writer:
         return self.enrollment.writer
 
+    @property
+    def example(self) -> Example:
+        probes = zip(self.comparisons, self.enrollment.probes, strict=True)
+        return Example(self.pairs, [(each, truth) for each, (_, truth) in probes if each])
+
 
 def measure(
-    method: Method[Any, Any], enrollments: Sequence[Enrollment], bench: Bench
+    method: Method[Any, Any], enrollments: Sequence[Enrollment], runner: Runner
 ) -> list[Measured]:
-    """An enrollment with an unusable reference is left out; `bench.unusable` says why."""
-    features = _features(method, enrollments, bench)
+    """An enrollment with an unusable reference is left out; `runner.unusable` says why."""
+    features = _features(method, enrollments, runner)
     usable = [e for e in enrollments if all(sample.path in features for sample in e.references)]
 
     def compare(gathered: Any, path: Path) -> Comparison | None:
@@ -70,12 +75,12 @@ def measure(
         comparisons = [compare(gathered, sample.path) for sample, _ in usable[index].probes]
         return method.among(gathered, references), comparisons
 
-    results = bench.map(run, range(len(usable)), "Aligning")
+    results = runner.map(run, range(len(usable)), "Aligning")
     return [Measured(each, *result) for each, result in zip(usable, results, strict=True)]
 
 
 def _features(
-    method: Method[Any, Any], enrollments: Sequence[Enrollment], bench: Bench
+    method: Method[Any, Any], enrollments: Sequence[Enrollment], runner: Runner
 ) -> dict[Path, Any]:
     paths = sorted(
         {sample.path for each in enrollments for sample in each.references}
@@ -84,14 +89,14 @@ def _features(
 
     def extract(path: Path) -> Any:
         try:
-            return method.features(bench.read(path))
+            return method.features(runner.read(path))
         except InputError as error:
             return error if str(path) in str(error) else InputError(f"{path}: {error}")
 
     tasks = [
         paths[start : start + FILES_PER_TASK] for start in range(0, len(paths), FILES_PER_TASK)
     ]
-    results = bench.map(lambda task: [extract(path) for path in task], tasks, "Reading")
+    results = runner.map(lambda task: [extract(path) for path in task], tasks, "Reading")
     found = dict(zip(paths, [each for result in results for each in result], strict=True))
-    bench.unusable.update({p: str(f) for p, f in found.items() if isinstance(f, InputError)})
+    runner.unusable.update({p: str(f) for p, f in found.items() if isinstance(f, InputError)})
     return {path: each for path, each in found.items() if not isinstance(each, InputError)}

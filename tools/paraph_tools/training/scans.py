@@ -4,27 +4,31 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import Writer
-from paraph_tools.evaluation.trials import Bench
-from paraph_tools.simulated.ballpoint import Ballpoint
+from paraph_tools.evaluation.trials import Runner
 from paraph_tools.training.fitting import train_classifier
+from paraph_verifier.matching.method import Method
 from paraph_verifier.matching.model import Model
-from paraph_verifier.matching.registry import load_method
 
 OTHER_PEN_SHARE = 0.1  # so that the model learns not to lean on one pen's marks
 
 
-def train_elastic(name: str, writers: Sequence[Writer], bench: Bench, seed: int) -> Model:
-    return train_classifier(load_method(name), writers, inked(writers, bench, seed), seed)
+def train_elastic(
+    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int
+) -> Model:
+    return train_classifier(method, writers, inked(writers, runner, seed), seed)
 
 
-def inked(writers: Sequence[Writer], bench: Bench, seed: int) -> Bench:
-    """A bench on which simulated pens draw the rendered twins. Real scans stay as they are."""
+def inked(writers: Sequence[Writer], runner: Runner, seed: int) -> Runner:
+    """A runner on which simulated pens draw the rendered twins. Real scans stay as they are."""
+    from paraph_tools.simulated.ballpoint import Ballpoint  # needs the scans extra
+
     tracks = {
         sample.path.with_suffix(".png"): (writer, sample.path)
         for writer in writers
@@ -37,13 +41,13 @@ def inked(writers: Sequence[Writer], bench: Bench, seed: int) -> Bench:
 
     def read(path: Path) -> Specimen:
         if path not in tracks or path.exists():
-            return bench.read(path)
+            return runner.read(path)
         writer, track = tracks[path]
-        specimen, random = bench.read(track), seeded(track.name)
+        specimen, random = runner.read(track), seeded(track.name)
         is_forged = any(track == sample.path for sample in writer.forgeries)
         pen = Ballpoint.drawn(random if is_forged else seeded(writer.name))
         if random.random() < OTHER_PEN_SHARE:
             pen = Ballpoint.drawn(random)._replace(grip=pen.grip)
         return specimen if isinstance(specimen, Scan) else pen.write(specimen, random)
 
-    return replace(bench, read=read)
+    return replace(runner, read=read)

@@ -45,11 +45,6 @@ def apply_linear(fitted: Arrays, evidence: Floats) -> Floats:
     return np.asarray(evidence @ fitted["weights"] + fitted["bias"])
 
 
-def apply_heads(fitted: Arrays, evidence: Floats) -> Floats:
-    """A signature is as genuine as the most doubtful head finds it."""
-    return np.asarray((evidence @ fitted["weights"].T + fitted["bias"]).min(axis=1))
-
-
 def fit_bayes(evidence: Floats, labels: Indices) -> Arrays:
     """A Gaussian density for forgeries and one for genuine signatures (2.8.2)."""
     from sklearn.covariance import ShrunkCovariance

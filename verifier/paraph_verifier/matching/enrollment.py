@@ -18,12 +18,6 @@ LEAST_TURNS = 1.6  # a line has none, a circle or a cross about one, a short nam
 STEPS_ACROSS = 24  # bends smaller than this share of the signature are tremor, not shape
 MOST_STEPS = 20_000
 
-# A reference that scores below this against the core of the set is not the same signature.
-ODD_SCORE = -5.0
-# How many times a typical writer's spread the core may show. Other methods' distances are too
-# loose for a limit: a writer's own signatures can lie as far apart as two strangers'.
-MOST_SPREAD = {"motion": 1.5}
-
 
 @dataclass(frozen=True)
 class Flaw:
@@ -83,8 +77,8 @@ def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
     pipeline, features = references.pipeline, references.features
     core = _core(references, kept)
     agreed = pipeline.prepare([features[index] for index in core])
-    most = MOST_SPREAD.get(pipeline.method.family, math.inf) * pipeline.model.typical[0]
-    if not kept and agreed.statistics.spread[0] > most:
+    limits, spread = pipeline.model.limits, agreed.statistics.spread[0] / pipeline.model.typical[0]
+    if not kept and spread > (limits.most_spread or math.inf):
         message = (
             "the signatures differ so much from each other that a forger would pass; "
             "choose one way of signing, and enroll again"
@@ -92,7 +86,7 @@ def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
         return Flaw(Reason.INCONSISTENT, message, None)
     rest = [index for index in range(len(features)) if index not in core]
     scores = {index: pipeline.decide(agreed, features[index]).score for index in rest}
-    if scores and min(scores.values()) < ODD_SCORE:
+    if scores and min(scores.values()) < limits.odd_score:
         worst = min(scores, key=scores.__getitem__)
         return Flaw(Reason.ODD, "this one is unlike the others; sign as you usually do", worst)
     return None

@@ -8,7 +8,7 @@ from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph.signature import Point, Signature
-from paraph_verifier.matching.model import read_model, shipped_path
+from paraph_verifier.matching.model import read_model, shipped_model
 from paraph_verifier.matching.pipeline import (
     Decision,
     Pipeline,
@@ -43,13 +43,13 @@ class Matcher:
         Those for scans cost memory, so they wait for a scan unless chosen or asked for.
         """
         loops = practice_signatures()
-        rehearsals: list[tuple[Sequence[Specimen], Specimen]] = [(loops[1:], loops[0])]
+        trials: list[tuple[Sequence[Specimen], Specimen]] = [(loops[1:], loops[0])]
         if scans or (self.chosen and self.chosen.method.probe_kind is Scan):
             from paraph_verifier.matching.scans.rendering import render
 
             pictures = [render(each) for each in loops]
-            rehearsals += [(pictures[1:], pictures[0]), (loops[1:], pictures[0])]
-        for references, probe in rehearsals:
+            trials += [(pictures[1:], pictures[0]), (loops[1:], pictures[0])]
+        for references, probe in trials:
             self.decide(self.prepare(references, type(probe)), probe)
             is_replay(fingerprint(probe), [fingerprint(probe)])
 
@@ -79,7 +79,7 @@ class Matcher:
 def load_pipeline(method: str | None, model_path: Path | None, strictness: Strictness) -> Pipeline:
     """The model in `model_path`, or else the one that ships for `method`."""
     name = load_method(method).name if method else None
-    model = read_model(model_path or shipped_path(name or ""))
+    model = read_model(model_path) if model_path else shipped_model(name or "")
     if name not in (None, model.method):
         raise InputError(f"the model {model_path} is for the method {model.method}, not {name}")
     return Pipeline(model, strictness)

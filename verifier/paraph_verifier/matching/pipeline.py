@@ -5,14 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from paraph.errors import Fault, InputError
 from paraph.outcome import Outcome
 from paraph.scan import Specimen
 from paraph.settings.verifier import Strictness
-from paraph_verifier.matching.method import Comparison, Thresholds
-from paraph_verifier.matching.model import Model
+from paraph_verifier.matching.calibration import line_for
+from paraph_verifier.matching.method import Comparison
+from paraph_verifier.matching.model import RETRAIN, Model, Thresholds
 from paraph_verifier.matching.registry import KIND_NAMES, load_method
 from paraph_verifier.matching.statistics import ReferenceStatistics, reference_statistics
 
@@ -44,12 +43,6 @@ def outcome_of(score: float, thresholds: Thresholds) -> Outcome:
     return Outcome.UNCERTAIN if score >= thresholds.reject else Outcome.REJECT
 
 
-def calibration_for(model: Model, count: int) -> tuple[float, float]:
-    """The slope and offset that turn the classifier's value into a log-likelihood ratio."""
-    counts, slopes, offsets = model.calibration.T
-    return float(np.interp(count, counts, slopes)), float(np.interp(count, counts, offsets))
-
-
 class Pipeline:
     """A method with its model."""
 
@@ -59,9 +52,9 @@ class Pipeline:
         if model.revision != self.method.revision:
             raise InputError(
                 f"the model is for revision {model.revision} of {self.method.name}, but this "
-                f"Paraph has revision {self.method.revision}; make a new one with `paraph train`"
+                f"Paraph has revision {self.method.revision}; {RETRAIN}"
             )
-        self.thresholds = self.method.thresholds[strictness]
+        self.thresholds = model.thresholds[strictness]
 
     def suits(
         self, reference_kinds: Collection[type[Specimen]], probe_kind: type[Specimen]
@@ -83,7 +76,7 @@ class Pipeline:
         check_reference_count(len(features))
         gathered = self.method.gather(features)
         statistics = reference_statistics(self.method.among(gathered, features), self.model.typical)
-        calibration = calibration_for(self.model, len(features))
+        calibration = line_for(self.model.calibration, len(features))
         return ReferenceSet(self, tuple(features), gathered, statistics, calibration)
 
     def decide(self, references: ReferenceSet, probe_features: Any) -> Decision:

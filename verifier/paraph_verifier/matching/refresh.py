@@ -9,10 +9,6 @@ MOST_REFRESHED = 5
 LEAST_REFRESHED = 2
 MOST_REFERENCES = 12  # what the score is calibrated for
 
-# Both are log-likelihood ratios, whatever the strictness.
-CONFIDENT_SCORE = 1.0
-ANCHORED_SCORE = -1.0
-
 
 def refresh(
     references: ReferenceSet,
@@ -27,15 +23,15 @@ def refresh(
     The enrolled `anchors` stay for good, and each newcomer has to resemble them as well. So a
     profile cannot be walked, in small steps, to another person's signature.
     """
-    if decision.score < CONFIDENT_SCORE:
+    pipeline, limits = references.pipeline, references.pipeline.model.limits
+    if decision.score < limits.confident_score:
         return None
     # Without pressure it would make withheld pressure look normal for this writer.
     if probe.pressure is None and any(anchor.pressure is not None for anchor in anchors):
         return None
     if refreshed:
-        pipeline = references.pipeline
         anchored = pipeline.prepare(references.features[: len(anchors)])
-        if pipeline.decide(anchored, pipeline.probe_features(probe)).score < ANCHORED_SCORE:
+        if pipeline.decide(anchored, pipeline.probe_features(probe)).score < limits.anchored_score:
             return None
     room = min(MOST_REFRESHED, max(LEAST_REFRESHED, MOST_REFERENCES - len(anchors)))
     return (*refreshed, probe)[-room:]

@@ -1,6 +1,6 @@
 """The methods by name. Each is imported when first used, since some need heavy libraries."""
 
-from importlib import import_module
+from collections.abc import Sequence
 from typing import Any
 
 from paraph.errors import InputError, missing_extra
@@ -9,26 +9,15 @@ from paraph.signature import Signature
 from paraph_verifier.matching.arrays import Arrays
 from paraph_verifier.matching.method import Method
 
-# The family, and its class as "module:name" below this package.
-METHODS = {
-    "motion": "motion.method:Motion",
-    "kholmatov": "kholmatov.method:Kholmatov",
-    "elastic": "scans.elastic:Elastic",
-    "elastic-pen": "scans.elastic:ElasticPen",
-    "envelope": "scans.envelope:Envelope",
-    "qiao": "qiao.method:Qiao",
-    "position": "qiao.online:Position",
-    "angle": "qiao.online:Angle",
-    "shape-context": "qiao.online:ShapeContext",
-    "online-context": "qiao.online:OnlineContext",
-}
-
 # The best method for each kind of reference and kind of probe.
 DEFAULTS: dict[tuple[type[Specimen], type[Specimen]], str] = {
     (Signature, Signature): "motion",
     (Scan, Scan): "elastic",
     (Signature, Scan): "elastic-pen",
 }
+
+PAPERS = ("kholmatov", "envelope", "qiao", "position", "angle", "shape-context", "online-context")
+FAMILIES = (*DEFAULTS.values(), *PAPERS)
 
 KIND_NAMES = {Signature: "pen signature", Scan: "scan"}
 SCANS_EXTRA = ("PIL", "cv2")
@@ -37,17 +26,44 @@ SCANS_EXTRA = ("PIL", "cv2")
 def load_method(name: str, learned: Arrays | None = None) -> Method[Any, Any]:
     """The method called `family` or `family:option:...`."""
     family, *options = (word.strip() for word in name.lower().split(":"))
-    if family not in METHODS:
-        raise InputError(f"there is no method {family!r}; choose from {', '.join(METHODS)}")
-    module, class_name = METHODS[family].split(":")
+    if family not in FAMILIES:
+        raise InputError(f"there is no method {family!r}; choose from {', '.join(FAMILIES)}")
     try:
-        method_class = getattr(import_module(f"{__package__}.{module}"), class_name)
+        classes = _classes_beside(family)
     except ModuleNotFoundError as error:
         if error.name in SCANS_EXTRA:
             raise missing_extra("scans", f"the method {family}") from None
         raise
-    method: Method[Any, Any] = method_class(options, learned)
-    return method
+    return next(each for each in classes if each.family == family)(options, learned)
+
+
+def _classes_beside(family: str) -> Sequence[type[Method[Any, Any]]]:
+    """The methods of the module that holds `family`."""
+    match family:
+        case "motion":
+            from paraph_verifier.matching.motion.method import Motion
+
+            return [Motion]
+        case "elastic" | "elastic-pen":
+            from paraph_verifier.matching.scans.elastic import Elastic, ElasticPen
+
+            return [Elastic, ElasticPen]
+        case "kholmatov":
+            from paraph_verifier.matching.papers.kholmatov.method import Kholmatov
+
+            return [Kholmatov]
+        case "envelope":
+            from paraph_verifier.matching.papers.envelope import Envelope
+
+            return [Envelope]
+        case "qiao":
+            from paraph_verifier.matching.papers.qiao.method import Qiao
+
+            return [Qiao]
+        case _:
+            from paraph_verifier.matching.papers.qiao import online
+
+            return [online.Position, online.Angle, online.ShapeContext, online.OnlineContext]
 
 
 def default_method(reference_kind: type[Specimen], probe_kind: type[Specimen]) -> str:

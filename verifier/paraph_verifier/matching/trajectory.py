@@ -17,7 +17,7 @@ LONGEST_S = 130
 SAME_MOMENT_S = 1e-6
 
 
-class Ink(NamedTuple):
+class DownSamples(NamedTuple):
     """The pen-down samples."""
 
     time_s: Floats
@@ -36,7 +36,7 @@ class Trajectory(NamedTuple):
     down: Flags
 
 
-def ink_of(signature: Specimen) -> Ink:
+def ink_of(signature: Specimen) -> DownSamples:
     if not isinstance(signature, Signature):
         raise InputError("this method needs a pen signature, not a scan")
     if signature.time_s is None:
@@ -51,7 +51,9 @@ def ink_of(signature: Specimen) -> Ink:
         raise InputError("the pen never moved, so this is a dot and not a signature")
     after_lift = np.zeros(len(kept), bool)
     after_lift[1:] = kept[1:] > kept[:-1] + 1
-    return Ink(table[0], table[1], table[2], table[3] if signature.pressure else None, after_lift)
+    return DownSamples(
+        table[0], table[1], table[2], table[3] if signature.pressure else None, after_lift
+    )
 
 
 def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -> Trajectory:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from paraph_tools.training.motion.lessons import GENUINE, LESSON, REFERENCES, Hand, lesson
+from paraph_tools.training.motion.lessons import GENUINE, LESSON, REFERENCES, WriterTracks, lesson
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Arrays, Floats, Indices
 from paraph_verifier.matching.compiled import kernel
@@ -36,7 +36,7 @@ EFFORT_WEIGHT = 0.2
 BLOCK_FRAMES = 512  # batches are padded to a multiple, so that PyTorch can reuse its plans
 
 
-def learn(hands: Sequence[Hand], steps: Iterable[int], count: int, seed: int) -> Arrays:
+def learn(hands: Sequence[WriterTracks], steps: Iterable[int], count: int, seed: int) -> Arrays:
     """`steps` yields `range(count)`, and may show progress meanwhile."""
     torch.set_num_threads(1)  # the matrices are small, and the result then depends on the seed only
     random = np.random.default_rng(seed)

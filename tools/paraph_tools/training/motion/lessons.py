@@ -18,14 +18,14 @@ REVERSED_SHARE = 0.25
 COARSE_SHARE = 0.4
 
 
-class Hand(NamedTuple):
+class WriterTracks(NamedTuple):
     """One writer's tracks."""
 
     sessions: Sequence[Sequence[Floats]]
     forgeries: Sequence[Floats]
 
 
-def lesson(hand: Hand, random: Generator) -> list[Floats]:
+def lesson(hand: WriterTracks, random: Generator) -> list[Floats]:
     """The frames of each signature. All get the same disguise, so real variation survives it."""
     genuine = _genuine(hand, random)
     real = _some(hand.forgeries, min(FORGED - 1, len(hand.forgeries)), random)
@@ -43,7 +43,7 @@ def lesson(hand: Hand, random: Generator) -> list[Floats]:
     return [frames_of(track) for track in tracks]
 
 
-def _genuine(hand: Hand, random: Generator) -> list[Floats]:
+def _genuine(hand: WriterTracks, random: Generator) -> list[Floats]:
     """References from one sitting, and probes mostly from another, as a terminal meets them."""
     first, *later = random.permutation(len(hand.sessions))
     same = _some(hand.sessions[first], REFERENCES + GENUINE, random)

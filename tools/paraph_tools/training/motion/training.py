@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from itertools import groupby
+from typing import Any
 
 from paraph.errors import InputError, missing_extra
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import Sample, Writer
-from paraph_tools.evaluation.protocols import folds
-from paraph_tools.evaluation.trials import Bench, Measured, measure
+from paraph_tools.evaluation.protocols import split_writers
+from paraph_tools.evaluation.trials import Measured, Runner, measure
 from paraph_tools.training.fitting import fit, train_classifier, training_enrollments
-from paraph_tools.training.motion.lessons import REFERENCES, Hand
+from paraph_tools.training.motion.lessons import REFERENCES, WriterTracks
 from paraph_verifier.matching.arrays import Arrays, Floats
-from paraph_verifier.matching.model import Model, read_model, shipped_path
+from paraph_verifier.matching.method import Method
+from paraph_verifier.matching.model import Model, Provenance, shipped_model
 from paraph_verifier.matching.motion.channels import track_of
 from paraph_verifier.matching.motion.method import Motion
 from paraph_verifier.matching.trajectory import trajectory_of
@@ -26,40 +29,47 @@ REHEARSAL_STEPS_A_WRITER = 15
 MOST_STEPS = 20_000
 
 
-def train(name: str, writers: Sequence[Writer], bench: Bench, seed: int) -> Model:
+def train_motion(
+    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int
+) -> Model:
     if not any(writer.forgeries for writer in writers):
         raise InputError(
             "the corpus has no skilled forgeries, and a model that has met none lets forgers in; "
             "add some, or keep the shipped model"
         )
     # The shipped network has seen its own writers, so it must not be reused to judge them.
-    seen = any(writer.in_shipped_models for writer in writers)
+    shipped = shipped_model(method.name)
+    seen = any(writer.source in shipped.provenance.sources for writer in writers)
     if len(writers) < LEAST_WRITERS_FOR_A_NETWORK and not seen:
-        shipped = read_model(shipped_path(name))
-        return train_classifier(Motion(learned=shipped.learned), writers, bench, seed)
+        model = train_classifier(Motion(learned=shipped.learned), writers, runner, seed)
+        own, kept = model.provenance, shipped.provenance
+        summary = f"{own.summary}, with a network from {kept.summary}"
+        return replace(model, provenance=Provenance(summary, own.sources + kept.sources))
     if find_spec("torch") is None:
         raise missing_extra("train", "learning the network of the method motion")
-    read = bench.map(lambda writer: _hand_of(writer, bench), writers, "Reading")
+    read = runner.map(lambda writer: _hand_of(writer, runner), writers, "Reading")
     hands = {writer: hand for writer, hand in zip(writers, read, strict=True) if hand.sessions}
-    rehearsed = rehearse(hands, bench, seed)
-    learned = network_for(list(hands.values()), STEPS_A_WRITER, bench, seed)
+    rehearsed = rehearse(hands, runner, seed)
+    learned = network_for(list(hands.values()), STEPS_A_WRITER, runner, seed)
     return fit(Motion(learned=learned), rehearsed)
 
 
-def rehearse(hands: dict[Writer, Hand], bench: Bench, seed: int) -> list[Measured]:
+def rehearse(hands: dict[Writer, WriterTracks], runner: Runner, seed: int) -> list[Measured]:
     """Each half of the writers, measured by a network that learned from the other half.
 
     A network flatters the writers it has seen, and a classifier fitted to those trusts it too far.
     """
     measured = []
-    for half in folds(list(hands), 2):
+    for half in split_writers(list(hands), 2):
         others = [hand for writer, hand in hands.items() if writer not in half]
-        method = Motion(learned=network_for(others, REHEARSAL_STEPS_A_WRITER, bench, seed))
-        measured += measure(method, training_enrollments(method, half, seed), bench)
+        method = Motion(learned=network_for(others, REHEARSAL_STEPS_A_WRITER, runner, seed))
+        measured += measure(method, training_enrollments(method, half, seed), runner)
     return measured
 
 
-def network_for(hands: Sequence[Hand], steps_a_writer: int, bench: Bench, seed: int) -> Arrays:
+def network_for(
+    hands: Sequence[WriterTracks], steps_a_writer: int, runner: Runner, seed: int
+) -> Arrays:
     from paraph_tools.training.motion.learning import learn
 
     if len(hands) < LEAST_HANDS:
@@ -68,17 +78,19 @@ def network_for(hands: Sequence[Hand], steps_a_writer: int, bench: Bench, seed: 
             f"{REFERENCES} signatures in one session; add writers"
         )
     count = min(steps_a_writer * len(hands), MOST_STEPS)
-    return learn(hands, bench.progress(range(count), "Learning", count), count, seed)
+    return learn(hands, runner.progress(range(count), "Learning", count), count, seed)
 
 
-def _hand_of(writer: Writer, bench: Bench) -> Hand:
+def _hand_of(writer: Writer, runner: Runner) -> WriterTracks:
     def tracks(samples: Sequence[Sample]) -> list[Floats]:
         found = []
         for sample in samples:
             with suppress(InputError):
                 if sample.kind is Signature:
-                    found.append(track_of(trajectory_of(bench.read(sample.path))))
+                    found.append(track_of(trajectory_of(runner.read(sample.path))))
         return found
 
     sessions = [tracks(list(run)) for _, run in groupby(writer.genuine, lambda s: s.session)]
-    return Hand([each for each in sessions if len(each) > REFERENCES], tracks(writer.forgeries))
+    return WriterTracks(
+        [each for each in sessions if len(each) > REFERENCES], tracks(writer.forgeries)
+    )

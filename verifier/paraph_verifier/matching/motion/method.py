@@ -10,7 +10,8 @@ from paraph.scan import Specimen
 from paraph.settings.verifier import Strictness
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method, Thresholds
+from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.model import Limits, Thresholds
 from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS, evidence_of
 from paraph_verifier.matching.motion.measures import Features, features_of, measures_between
 from paraph_verifier.matching.motion.network import Weights, weights_of
@@ -39,6 +40,7 @@ class Motion(Method[Features, References]):
     classifier = BOUNDED_HEADS
     training_counts = (1, 2, 3, 5, 8, 12)
     thresholds = THRESHOLDS
+    limits = Limits(most_spread=1.5)
 
     @cached_property
     def weights(self) -> Weights:

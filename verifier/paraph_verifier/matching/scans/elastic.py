@@ -10,7 +10,8 @@ from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph.signature import Signature
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method, Thresholds
+from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.model import Thresholds
 from paraph_verifier.matching.scans.cleaning import clean
 from paraph_verifier.matching.scans.patches import Patches, Singles, patches_of
 from paraph_verifier.matching.scans.registration import Matches, match, register, warp_basis

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraph_verifier.matching.qiao.crf import Field
-from paraph_verifier.matching.qiao.graph import Graph
-from paraph_verifier.matching.qiao.sequence import Strokes
+from paraph_verifier.matching.papers.qiao.crf import Field
+from paraph_verifier.matching.papers.qiao.graph import Graph
+from paraph_verifier.matching.papers.qiao.sequence import Strokes
 
 LONGEST_RETRACE = 6  # edges; a longer dead end is a stroke that the references do not have
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.qiao.context import POINTS, counterparts
-from paraph_verifier.matching.qiao.sequence import Strokes
-from paraph_verifier.matching.trajectory import Ink
+from paraph_verifier.matching.papers.qiao.context import POINTS, counterparts
+from paraph_verifier.matching.papers.qiao.sequence import Strokes
+from paraph_verifier.matching.trajectory import DownSamples
 
 NEAR_ZERO_SPEED = 0.4  # of the median speed
 SHORTEST_SEGMENT = 4  # points
@@ -15,7 +15,7 @@ COMPONENTS = 3  # J
 LEAST_VARIANCE = 1.0  # one point squared: the alignment is no finer than that
 
 
-def breaking_points(ink: Ink) -> Indices:
+def breaking_points(ink: DownSamples) -> Indices:
     """Which of the `POINTS` evenly spaced points lie where the pen all but stopped."""
     travelled = Strokes.of_pen(ink).travelled()
     point = np.minimum(travelled * (POINTS / travelled[-1]), POINTS - 1).astype(int)

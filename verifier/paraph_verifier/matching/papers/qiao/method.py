@@ -8,11 +8,12 @@ from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.method import Comparison, Method, Thresholds
-from paraph_verifier.matching.qiao.durations import segment_lengths
-from paraph_verifier.matching.qiao.graph import Graph, graph_of
-from paraph_verifier.matching.qiao.recovery import recover
-from paraph_verifier.matching.qiao.registration import (
+from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.model import Thresholds
+from paraph_verifier.matching.papers.qiao.durations import segment_lengths
+from paraph_verifier.matching.papers.qiao.graph import Graph, graph_of
+from paraph_verifier.matching.papers.qiao.recovery import recover
+from paraph_verifier.matching.papers.qiao.registration import (
     Online,
     Registration,
     align,

@@ -10,8 +10,9 @@ from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph_verifier.matching.arrays import Flags, Floats
 from paraph_verifier.matching.classifiers import PCA_LINEAR
-from paraph_verifier.matching.kholmatov.dissimilarity import dissimilarity
-from paraph_verifier.matching.method import Comparison, Method, Thresholds
+from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.model import Thresholds
+from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
 from paraph_verifier.matching.scans.cleaning import BLANK, Ink, clean
 from paraph_verifier.matching.scans.ruling import Mask
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from paraph_verifier.matching.arrays import Flags, Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.qiao.graph import EDGES, Graph
-from paraph_verifier.matching.qiao.sequence import (
+from paraph_verifier.matching.papers.qiao.graph import EDGES, Graph
+from paraph_verifier.matching.papers.qiao.sequence import (
     Points,
     Strokes,
     angles_between,

@@ -10,9 +10,9 @@ from paraph.errors import InputError
 from paraph.scan import Specimen
 from paraph_verifier.matching import classifiers
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.kholmatov import features
-from paraph_verifier.matching.kholmatov.dissimilarity import dissimilarity
 from paraph_verifier.matching.method import Comparison, Method
+from paraph_verifier.matching.papers.kholmatov import features
+from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
 from paraph_verifier.matching.statistics import ReferenceStatistics, normalised, z_scores
 
 

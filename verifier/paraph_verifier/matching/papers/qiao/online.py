@@ -8,14 +8,14 @@ import numpy as np
 from paraph.scan import Specimen
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.method import Comparison, Method
-from paraph_verifier.matching.qiao.context import (
+from paraph_verifier.matching.papers.qiao.context import (
     POINTS,
     chi_squared,
     matching_cost,
     online_context,
     shape_context,
 )
-from paraph_verifier.matching.qiao.sequence import (
+from paraph_verifier.matching.papers.qiao.sequence import (
     Points,
     Strokes,
     angles_between,

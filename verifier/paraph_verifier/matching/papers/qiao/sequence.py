@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from paraph.errors import InputError
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.trajectory import Ink
+from paraph_verifier.matching.trajectory import DownSamples
 
 Points = NDArray[np.complex128]
 
@@ -23,7 +23,7 @@ class Strokes(NamedTuple):
     stroke: Indices
 
     @classmethod
-    def of_pen(cls, ink: Ink) -> "Strokes":
+    def of_pen(cls, ink: DownSamples) -> "Strokes":
         strokes = cls(ink.x - 1j * ink.y, ink.after_lift.cumsum())
         if not strokes.travelled()[-1]:
             raise InputError("the pen never moved on the pad, so there is no line to follow")

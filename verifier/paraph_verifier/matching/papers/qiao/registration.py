@@ -8,17 +8,21 @@ import numpy as np
 
 from paraph.signature import Signature
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.qiao import crf
-from paraph_verifier.matching.qiao.context import (
+from paraph_verifier.matching.papers.qiao import crf
+from paraph_verifier.matching.papers.qiao.context import (
     POINTS,
     chi_squared,
     counterparts,
     matching_cost,
     online_context,
 )
-from paraph_verifier.matching.qiao.durations import Durations, breaking_points, segment_lengths
-from paraph_verifier.matching.qiao.graph import Graph, graph_of
-from paraph_verifier.matching.qiao.sequence import Strokes
+from paraph_verifier.matching.papers.qiao.durations import (
+    Durations,
+    breaking_points,
+    segment_lengths,
+)
+from paraph_verifier.matching.papers.qiao.graph import Graph, graph_of
+from paraph_verifier.matching.papers.qiao.sequence import Strokes
 from paraph_verifier.matching.scans.cleaning import clean
 from paraph_verifier.matching.scans.rendering import render
 from paraph_verifier.matching.trajectory import ink_of

@@ -5,7 +5,7 @@ import numpy as np
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.qiao.sequence import Points
+from paraph_verifier.matching.papers.qiao.sequence import Points
 
 POINTS = 160
 ANGLE_BINS = 24
