@@ -32,17 +32,17 @@ class Postgres:
         self._run("pg_ctl", "stop", "--mode=immediate", check=False)
         shutil.rmtree(self.folder)
 
-    def start(self):
-        options = f"-c listen_addresses= -k {self.folder}"
+    def start(self, more_options=""):
+        options = f"-c listen_addresses= -k {self.folder} {more_options}"
         self._run("pg_ctl", "start", "--wait", "-o", options, "--log", self.folder / "log")
 
     def crash(self):
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, options=""):
         name = f"store{next(self._numbers)}"
         with psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self._url(name)
 
     def _url(self, name):

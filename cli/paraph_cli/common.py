@@ -10,6 +10,7 @@ import msgspec
 import typer
 
 from paraph.errors import InputError
+from paraph.places import Places
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
@@ -54,12 +55,26 @@ def check_output(path: Path, *, yes: bool) -> None:
     """Find out that a file cannot or should not be written before the work is done."""
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write {path}: name a file in a folder that exists")
+    refuse_own_file(path)
     if path.exists():
         confirm(f"Overwrite {path}?", yes=yes)
 
 
+def refuse_own_file(path: Path) -> None:
+    """No output may take the place of the store, a key or the settings, even with --yes."""
+    if Places.find().owns(path):
+        raise InputError(f"Paraph itself uses {path}; choose another name")
+
+
+def visible(text: str) -> str:
+    """With escapes for what a screen would hide, so that no two ids look alike."""
+    from paraph.formats.sketch import printable
+
+    return text if text.isprintable() else printable(text)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [header, *rows]
+    lines = [[*map(visible, line)] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())

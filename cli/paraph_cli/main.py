@@ -35,8 +35,9 @@ COMMANDS = {
     "Operators": {
         "audit": "Show, export or verify the audit trail",
         "backup": "Copy the store to a file, while it runs",
-        "restore": "Fill a store from a backup",
+        "restore": "Mend or rebuild the store from a backup",
         "keys": "Rotate the store key; issue and revoke keys for remote doors",
+        "date": "Show whether the verifier's date is in doubt, or confirm it",
         "receipt": "Check a receipt against the verifier's public key",
     },
     "Files": {

@@ -73,6 +73,12 @@ class Admin(Client):
     def unlock(self, user: str) -> m.User:
         return self._ask(m.Unlock(user), m.User)
 
+    def set_expiry(self, user: str, expires_in_days: float | None) -> m.User:
+        return self._ask(m.SetExpiry(user, expires_in_days), m.User)
+
+    def check_date(self, confirmed: float | None = None) -> m.DateCheck:
+        return self._ask(m.CheckDate(confirmed), m.DateCheck)
+
     def export(self, user: str) -> m.Exported:
         return self._ask(m.Export(user), m.Exported)
 

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,8 +14,7 @@ def private_file(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
 
     Unless `replace`, an existing file raises `FileExistsError`.
     """
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
+    descriptor, draft = _open_draft(path)
     try:
         with os.fdopen(descriptor, "wb") as stream:
             yield stream
@@ -26,12 +24,24 @@ def private_file(path: Path, *, replace: bool = False) -> Iterator[BinaryIO]:
                 former = path.lstat()
                 os.fchown(descriptor, former.st_uid, former.st_gid)
             os.fsync(descriptor)
-        if not replace and path.exists():
-            raise FileExistsError(errno.EEXIST, "it exists already", str(path))
+            if not replace and path.exists():
+                raise FileExistsError(errno.EEXIST, "it exists already", str(path))
+            if not draft.exists():
+                # With a `src_dir_fd`, which an absolute path ignores, Python follows the link.
+                os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def _open_draft(path: Path) -> tuple[int, Path]:
+    """Where the file system allows, the draft has no name yet, so that a kill leaves nothing."""
+    draft = path.with_name(f"{path.name[:50]}.{os.urandom(4).hex()}.partial")
+    if Path("/proc/self/fd").is_dir():
+        with suppress(OSError):
+            return os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), draft
+    return os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), draft
 
 
 def sync_folder(path: Path) -> None:

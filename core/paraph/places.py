@@ -1,6 +1,7 @@
 """Where settings, state and sockets live."""
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -8,6 +9,12 @@ from typing import NamedTuple, Self
 from paraph.messages.base import Role
 
 MAX_SOCKET_PATH = 107  # sun_path, less its terminator
+
+# Files in the folder of the settings.
+SETTINGS = "paraph.toml"
+STORE_KEY = "store.key"
+DATABASE_PASSWORD = "database.password"
+TERMINAL_TOKEN = "terminal.token"
 
 
 class Places(NamedTuple):
@@ -21,15 +28,33 @@ class Places(NamedTuple):
         if home := home or os.environ.get("PARAPH_HOME"):
             folder = Path(home).expanduser().absolute()
             return cls(folder, folder, folder / "run")
+        return cls.system()
+
+    @classmethod
+    def system(cls) -> Self:
         return cls(Path("/etc/paraph"), Path("/var/lib/paraph"), Path("/run/paraph"))
 
     @property
     def settings(self) -> Path:
-        return self.config / "paraph.toml"
+        return self.config / SETTINGS
 
     @property
     def store(self) -> Path:
         return self.state / "store.db"
+
+    @property
+    def first_start(self) -> Path:
+        """This file exists from the making of a store key until that key has its store."""
+        return self.state / "first-start"
+
+    def owns(self, path: Path) -> bool:
+        """Whether this is, or would be taken for, the store, its journal, a key or the settings."""
+        stems = [self.store, self.first_start]
+        stems += [
+            self.config / name for name in (SETTINGS, STORE_KEY, DATABASE_PASSWORD, TERMINAL_TOKEN)
+        ]
+        own = [os.path.realpath(stem) for stem in stems]
+        return re.sub(r"-(wal|shm|journal)$|\.retired-\w+$", "", os.path.realpath(path)) in own
 
     def secret(self, name: str) -> Path:
         """The systemd credential of that name, else that file beside the settings."""

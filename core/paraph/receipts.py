@@ -2,6 +2,8 @@
 
 import base64
 import hashlib
+import json
+import unicodedata
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
@@ -50,3 +52,36 @@ def check_receipt(receipt: Receipt, public_key: str, picture_svg: str | None = N
     if picture_svg is not None and picture_digest(picture_svg) != statement.picture_sha256:
         raise BadReceipt("the picture is not the one that the receipt binds")
     return statement
+
+
+class _Answer(msgspec.Struct):
+    receipt: Receipt
+    picture_svg: str | None = None
+
+
+def check_answer(text: str, public_key: str) -> Statement:
+    """Like `check_receipt`, for the JSON that holds one. What that says besides must agree."""
+    try:
+        outer = json.loads(text, object_pairs_hook=_without_repeats)
+        answer = msgspec.convert(outer, _Answer)
+    except (RecursionError, msgspec.ValidationError) as error:
+        raise InputError(str(error)) from None
+    statement = check_receipt(answer.receipt, public_key, answer.picture_svg)
+    # `time` is left out: a terminal states there when it heard the answer.
+    signed = msgspec.to_builtins(statement) | {"accepted": statement.outcome is Outcome.ACCEPT}
+    del signed["time"]
+    for name in signed.keys() & outer.keys():
+        if _composed(outer[name]) != _composed(signed[name]):
+            raise BadReceipt(f"the file's `{name}` is not the one that the verifier signed")
+    return statement
+
+
+def _without_repeats(members: list[tuple[str, object]]) -> dict[str, object]:
+    """Programs differ in which of two members of one name they believe."""
+    if len(dict(members)) < len(members):
+        raise BadReceipt("the file states one member twice")
+    return dict(members)
+
+
+def _composed(value: object) -> object:
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value

@@ -1,6 +1,7 @@
 """Running every check, so that one that cannot run does not hide the rest."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from paraph.errors import Fault, InputError
 from paraph.places import Places
@@ -24,14 +25,17 @@ CHECKS: list[tuple[str, Check]] = [
 ]
 
 
-def examine(places: Places, rate_check: Check) -> Iterator[Finding]:
+def examine(places: Places, rate_check: Check, pad: str | None = None) -> Iterator[Finding]:
     try:
         plan = Plan.read(places)
     except (InputError, Fault) as error:
         yield fault("settings", str(error), "correct the file; docs/settings.md lists every key")
         return
     yield from _check_settings(plan)
-    for name, check in [*(SYSTEM_CHECKS if plan.is_system else []), *CHECKS, ("rate", rate_check)]:
+    checks = [*(SYSTEM_CHECKS if plan.is_system else []), *CHECKS]
+    if pad is not None:
+        checks.append(("pads", partial(pads.check_named_pad, name=pad)))
+    for name, check in [*checks, ("rate", rate_check)]:
         try:
             yield from check(plan)
         except PermissionError as error:

@@ -144,7 +144,10 @@ def _go_live(target: Target, before: Setup, after: Setup, say: Callable[[str], N
         live.compile_matcher(verifier)
     say("Starting the services" + ("" if before.release else "; the first start may take minutes"))
     try:
-        live.restart(after.services)
+        # The verifier may migrate the store, after which the earlier release would refuse it.
+        last = (Service.VERIFIER,) if verifier and upgrading else ()
+        live.restart(tuple(service for service in after.services if service not in last))
+        live.restart(last)
     except Fault as fault:
         if not upgrading:
             raise

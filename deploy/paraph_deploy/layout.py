@@ -16,7 +16,7 @@ RULES = Path("/etc/udev/rules.d")
 SYSUSERS = Path("/etc/sysusers.d/paraph.conf")
 TMPFILES = Path("/etc/tmpfiles.d/paraph.conf")
 TERMINAL_SOCKET = "paraph-terminal.socket"
-SYSTEM_PLACES = Places(Path("/etc/paraph"), Path("/var/lib/paraph"), Path("/run/paraph"))
+SYSTEM_PLACES = Places.system()
 
 
 class Service(StrEnum):

@@ -8,15 +8,12 @@ from typing import NamedTuple, Self
 
 from paraph.errors import InputError
 from paraph.messages.base import Role
-from paraph.places import Places
+from paraph.places import DATABASE_PASSWORD, STORE_KEY, TERMINAL_TOKEN, Places
 from paraph.settings import Settings, load_settings
 from paraph_deploy import layout
 from paraph_deploy.device_rules import pad_rules, terminal_rules
 from paraph_deploy.layout import Service, shipped
 
-STORE_KEY = "store.key"
-TOKEN = "terminal.token"
-DATABASE_PASSWORD = "database.password"
 SETTINGS_RULES = layout.RULES / "71-paraph-settings.rules"
 PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 COMMANDS = {Service.VERIFIER: "serve", Service.CAPTURE: "capture", Service.TERMINAL: "terminal"}
@@ -75,7 +72,7 @@ class Plan(NamedTuple):
         site = self.settings.site
         role = Role.PAD if service is Service.CAPTURE else Role.CLIENT
         peer_keys = [site.key_file(role)] if site.verifiers else []
-        return peer_keys if service is Service.CAPTURE else [TOKEN, *peer_keys]
+        return peer_keys if service is Service.CAPTURE else [TERMINAL_TOKEN, *peer_keys]
 
     def files(self) -> dict[Path, str]:
         """The text of each file that `install` owns, by its path."""
@@ -96,7 +93,7 @@ class Plan(NamedTuple):
 
     def _unit_lines(self, service: Service) -> list[str]:
         lines, secrets, verifier = [], self.secrets(service), self.settings.verifier
-        if secrets not in ([], [STORE_KEY], [TOKEN]):
+        if secrets not in ([], [STORE_KEY], [TERMINAL_TOKEN]):
             lines += ["LoadCredential=", *map(_credential, secrets)]
         if service is Service.VERIFIER:
             lines += NETWORK if verifier.listen or verifier.database else []

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from paraph.errors import InputError
 from paraph.files import write_private
+from paraph.places import TERMINAL_TOKEN
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import TOKEN, Plan
-from paraph_verifier.store.keyfile import create_key_file
+from paraph_deploy.plan import Plan
+from paraph_verifier.store.store import create_key
 
 FIRST_SETTINGS = """\
 # Paraph's settings. Each has a default, and all are listed in docs/settings.md.
@@ -45,7 +46,7 @@ def why_not_create(plan: Plan, service: Service, name: str, *, new_key: bool) ->
     if service is not Service.VERIFIER:
         role = "pad" if service is Service.CAPTURE else "client"
         issue = f"on a verifier, run `paraph keys issue NAME --role {role}`, and copy the file here"
-        return None if name == TOKEN else issue
+        return None if name == TERMINAL_TOKEN else issue
     if plan.settings.verifier.database and not new_key:
         return (
             "copy it from another of the site's verifiers; for the first one, whose database is "
@@ -62,10 +63,11 @@ def provide(plan: Plan, missing_secrets: list[Path]) -> None:
     if not places.settings.exists():
         places.settings.write_text(FIRST_SETTINGS)
     for path in missing_secrets:
-        if path.name == TOKEN:
+        if path.name == TERMINAL_TOKEN:
             write_private(path, f"{secrets.token_urlsafe(32)}\n".encode())
         else:
-            create_key_file(path)
+            places.state.parent.mkdir(parents=True, exist_ok=True)
+            create_key(places)
     # Files that were copied here by hand have whatever owner and mode the copy gave them.
     names = [name for service in plan.services for name in plan.secrets(service)]
     modes = {places.config: 0o755, places.settings: 0o644}

@@ -61,6 +61,12 @@ def test_a_sound_machine_passes_and_the_pads_rate_is_measured(running):
     assert findings[-1]["message"].startswith("simulated gives")
 
 
+def test_a_pad_that_is_named_must_exist(running):
+    assert paraph("doctor", "--pad", "simulated", home=running.home).returncode == 0
+    done = paraph("doctor", "--pad", "nosuch", home=running.home)
+    assert (done.returncode, "no pad nosuch; it has simulated" in done.stdout) == (3, True)
+
+
 def test_a_socket_open_to_everyone_is_a_fault(running):
     folder = running.home / "run/admin"
     folder.chmod(0o755)

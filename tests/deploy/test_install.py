@@ -96,6 +96,7 @@ def test_a_first_install_makes_users_a_private_key_and_enabled_units(first):
     assert units(first) == ["paraph-capture.service", "paraph-verifier.service"]
     assert stat.S_IMODE((first / "etc/paraph/store.key").stat().st_mode) == 0o600
     assert stat.S_IMODE((first / "etc/paraph/paraph.toml").stat().st_mode) == 0o644
+    assert (first / "var/lib/paraph/first-start").exists()
     assert "paraph-verifier:" in (first / "etc/passwd").read_text()
     assert "paraph-admin:" in (first / "etc/group").read_text()
     assert (first / "usr/local/bin/paraph").readlink() == Path("/opt/paraph/current/bin/paraph")

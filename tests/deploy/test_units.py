@@ -56,6 +56,7 @@ def test_every_unit_is_valid_and_scores_two_or_less(variant, tmp_path):
     folder = layout.Target(tmp_path).path(layout.UNITS)
     analyze("verify", "--recursive-errors=no", *(folder / unit for unit in plan.units))
     for service in plan.services:
+        assert re.search(r"^MemoryMax=\d+[MG]$", (folder / service.unit).read_text(), re.M)
         report = analyze("security", "--offline=true", "--threshold=20", folder / service.unit)
         is_on_the_network = variant in ("door", "listening", "server")
         assert ("does not define an IP address allow list" in report) == is_on_the_network

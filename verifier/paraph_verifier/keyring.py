@@ -9,7 +9,7 @@ from paraph.client import Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
 from paraph.reasons import Reason
-from paraph_verifier.policy.text import plain_text
+from paraph_verifier.policy.text import check_new_name, plain_text
 from paraph_verifier.store import audit, peer_keys
 from paraph_verifier.store.store import Store
 
@@ -36,6 +36,7 @@ class Keyring:
     def issue(self, request: m.IssueKey, actor: str) -> m.Done:
         name = plain_text(request.name, "a key's name")
         pad = request.pad and plain_text(request.pad, "a pad's name")
+        check_new_name(name, "a key's name")
         if not _Z85_KEY.fullmatch(request.public_key):
             raise Refused(Reason.BAD_REQUEST, "a public key is 40 characters of Z85")
         if pad is None and request.role is not Role.ADMIN:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paraph.client import Refused
-from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, Enroll, User
+from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, Consent, Enroll, User
 from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import VerifierSettings
@@ -13,10 +13,9 @@ from paraph_verifier.matching.enrollment import Flaw, find_flaw
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.profiles import Version
-from paraph_verifier.roster import describe, not_enrolled
+from paraph_verifier.policy.text import check_new_name
+from paraph_verifier.roster import describe, erase_person, not_enrolled, record_expiry
 from paraph_verifier.store import audit, people
-from paraph_verifier.store.clock import Expiry
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
@@ -75,23 +74,26 @@ class Registrar:
             person = _current(transaction, request)
             if _version(person) != application.version:
                 raise Refused(Reason.PROFILE_CHANGED)
-            replaces = person is not None and request.mode != "add"
-            person = person or people.create(transaction, request.user, request.consent)
-            stored = people.read_part(transaction, person, people.REFERENCES)
-            if request.mode == "add":
-                people.set_references(transaction, person, [*stored, *new])
-            else:
-                _start_afresh(transaction, person, stored, request.consent)
+            drops_ink = request.mode != "add" and people.exists(transaction, request.user)
+            if person is None:
+                if drops_ink:  # the id's next holder inherits nothing from the former
+                    erase_person(transaction, request.user, "expire", application.actor)
+                person = people.create(transaction, request.user, request.consent)
                 people.set_references(transaction, person, new)
-            if request.expires_in_days or request.mode != "add":
-                days = request.expires_in_days or self._settings.profile_days
-                now, clock_s = transaction.now, transaction.clock_s
-                person.expiry = Expiry.after(days, now, clock_s) if days else None
-            people.save(transaction, person)
+            else:
+                _change_references(transaction, person, request, new)
+            by_default = (
+                None if person.expiry or request.mode == "add" else self._settings.profile_days
+            )
+            if days := request.expires_in_days or by_default:
+                person.expiry = transaction.moment.expiry_after(days)
+            people.amend(transaction, person)
             entry = audit.Entry("enroll", person.pseudonym, "done", request.mode)
             audit.append(transaction, entry._replace(pad=pad, actor=application.actor))
+            if request.mode == "add" and days:
+                record_expiry(transaction, person, days, application.actor)
             user = describe(transaction, person, self._settings)
-        if replaces:
+        if drops_ink:
             self._store.database.scrub()
         return user
 
@@ -108,25 +110,44 @@ class Registrar:
 
 
 def _version(person: Person | None) -> str | None:
-    return Version.of(person).references if person else None
+    """Each write of references gives them a new name."""
+    return person.parts.get(people.REFERENCES.name, person.pseudonym) if person else None
 
 
 def _current(transaction: Transaction, request: Enroll) -> Person | None:
-    person = people.find(transaction, request.user)
-    is_enrolled = person is not None and not people.has_expired(transaction, person)
-    if request.mode == "new" and is_enrolled:
-        advice = "pass --add to add references, or --replace to start again"
-        raise Refused(Reason.ALREADY_ENROLLED, f"{request.user} is enrolled already; {advice}")
-    if request.mode == "add" and not is_enrolled:
-        raise not_enrolled(request.user)
+    """The profile that the request changes. An expired one belongs to the id's former holder."""
+    user, person = request.user, people.find(transaction, request.user)
+    has_expired = person is not None and people.has_expired(transaction, person)
+    if request.mode == "new":
+        if person and not has_expired:
+            advice = "pass --add to add references, or --replace to start again"
+            raise Refused(Reason.ALREADY_ENROLLED, f"{user} is enrolled already; {advice}")
+        check_new_name(user, "an id")
+        return None
+    if has_expired:
+        advice = "enroll the id as a new one, or first extend it with `paraph users expiry`"
+        raise Refused(Reason.NOT_ENROLLED, f"the profile of {user} has expired; {advice}")
+    if person is None:
+        raise not_enrolled(user)
     return person
 
 
-def _start_afresh(
-    transaction: Transaction, person: Person, stored: Sequence[Specimen], consent: str
+def _change_references(
+    transaction: Transaction, person: Person, request: Enroll, new: Sequence[Specimen]
 ) -> None:
-    if stored:
+    """Replacing touches only the references of the same kind, and mends a damaged profile."""
+    consent = Consent(transaction.now, request.consent, request.mode)
+    person.consents = (*people.consents(person), consent)
+    if request.mode == "replace":
+        people.drop_damaged_parts(transaction, person)
+    kept = people.read_part(transaction, person, people.REFERENCES)
+    if request.mode == "replace":
+        kind = type(new[0])
+        dropped = [item for item in kept if isinstance(item, kind)]
+        kept = tuple(item for item in kept if not isinstance(item, kind))
         # A copy of a former reference must stay a replay.
-        people.add_fingerprints(transaction, person, [*map(fingerprint, stored)])
-    people.set_refreshed(transaction, person, ())
-    person.enrolled_at, person.consent, person.lockout = transaction.now, consent, Lockout()
+        people.add_fingerprints(transaction, person, [*map(fingerprint, dropped)])
+        if kind is Signature:
+            people.set_refreshed(transaction, person, ())
+        person.enrolled_at, person.consent, person.lockout = consent.time, consent.note, Lockout()
+    people.set_references(transaction, person, [*kept, *new])

@@ -14,6 +14,7 @@ from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.text import user_id
 from paraph_verifier.store import audit, people, reviews
+from paraph_verifier.store.dates import check_date, confirm_date
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
@@ -32,18 +33,25 @@ def describe(transaction: Transaction, person: Person, settings: VerifierSetting
         refreshed_references=person.refreshed_references,
         enrolled_at=person.enrolled_at,
         consent=person.consent,
-        expires_at=person.expiry.at if person.expiry else None,
+        expires_at=transaction.moment.date_of(person.expiry) if person.expiry else None,
         failures=person.lockout.failures,
         locked=wait_s > 0,
         retry_after_s=wait_s if 0 < wait_s < math.inf else None,
+        consents=people.consents(person),
+        expired=people.has_expired(transaction, person),
     )
 
 
 def erase_person(transaction: Transaction, user: str, action: str, actor: str | None) -> None:
-    for name in reviews.names_for(transaction, user):
-        reviews.remove(transaction, name)
     pseudonym = people.erase(transaction, user)
     audit.append(transaction, audit.Entry(action, pseudonym, "done", actor=actor))
+
+
+def record_expiry(transaction: Transaction, person: Person, days: float | None, actor: str) -> None:
+    span = f"{days:g} days" if days else "never"
+    audit.append(
+        transaction, audit.Entry("set-expiry", person.pseudonym, "done", span, actor=actor)
+    )
 
 
 class Roster:
@@ -74,6 +82,21 @@ class Roster:
             people.save(transaction, person)
             _record(transaction, "unlock", person, actor)
             return describe(transaction, person, self._settings)
+
+    def set_expiry(self, request: m.SetExpiry, actor: str) -> m.User:
+        with self._store.writing() as transaction:
+            person, days = _person(transaction, request.user), request.expires_in_days
+            person.expiry = transaction.moment.expiry_after(days) if days else None
+            people.amend(transaction, person)
+            record_expiry(transaction, person, days, actor)
+            return describe(transaction, person, self._settings)
+
+    def check_date(self, request: m.CheckDate, actor: str) -> m.DateCheck:
+        if request.confirmed is not None:
+            with self._store.writing() as transaction:
+                confirm_date(transaction, request.confirmed, actor)
+        with self._store.reading() as transaction:
+            return check_date(transaction)
 
     def export(self, request: m.Export, actor: str) -> m.Exported:
         with self._store.writing() as transaction:

@@ -11,7 +11,7 @@ import typer
 
 from paraph.admin import Admin
 from paraph.errors import InputError
-from paraph.messages.admin import AuditCheck, AuditRecord
+from paraph.messages.admin import AUDIT_ACTIONS, AuditCheck, AuditRecord
 from paraph.outcome import Outcome
 from paraph_cli.common import JsonOption, new_app, print_json, print_table
 from paraph_cli.main import EXIT_REFUSED
@@ -47,24 +47,51 @@ def audit(
         raise InputError("pass --csv or --json, not both")
     if outcome is not None and outcome not in _OUTCOMES:
         raise InputError(f"there is no outcome {outcome!r}; choose from {', '.join(_OUTCOMES)}")
-    last = last or (None if as_csv or as_json else SHOWN_BY_DEFAULT)
+    if (verify or head) and any((user, action, outcome, pad, since, until, last, as_csv)):
+        raise InputError("--verify checks the whole chain, so it takes no filter and no --csv")
+    start, end = _moment(since), _moment(until)
+    if start is not None and end is not None and start >= end:
+        raise InputError("--until must be later than --since; a date alone means its midnight")
+    is_cut_by_default = not (last or as_csv or as_json)
+    last = SHOWN_BY_DEFAULT + 1 if is_cut_by_default else last
     with Admin() as admin:
         if verify or head:
             _show_check(admin.check_audit(head), as_json)
             return
+        _check_names(admin, action, pad)
         records: Iterable[AuditRecord] = admin.audit(
             user=user,
             action=action,
             outcome=outcome,
             pad=pad,
-            since=_moment(since),
-            until=_moment(until),
+            since=start,
+            until=end,
             newest_first=last is not None,
             limit=last,
         )
         if last is not None:
-            records = reversed(list(records))
-        (_print_csv if as_csv else _print_json if as_json else _print_table)(records)
+            records = list(records)[::-1]
+        if is_cut_by_default:
+            _print_newest(list(records))
+        else:
+            (_print_csv if as_csv else _print_json if as_json else _print_table)(records)
+
+
+def _check_names(admin: Admin, action: str | None, pad: str | None) -> None:
+    """A mistyped filter must not look like a trail without incidents."""
+    if action not in (None, *AUDIT_ACTIONS) and not any(admin.audit(action=action, limit=1)):
+        raise InputError(f"there is no action {action!r}; choose from {', '.join(AUDIT_ACTIONS)}")
+    if pad is not None and not any(admin.audit(pad=pad, limit=1, newest_first=True)):
+        connected = [each.name for each in admin.status().pads]
+        if pad not in connected:
+            known = f"; connected: {', '.join(connected)}" if connected else ""
+            raise InputError(f"no record names the pad {pad!r}, and it is not connected{known}")
+
+
+def _print_newest(records: list[AuditRecord]) -> None:
+    _print_table(records[-SHOWN_BY_DEFAULT:])
+    if len(records) > SHOWN_BY_DEFAULT:
+        print(f"These are the newest {SHOWN_BY_DEFAULT}. For more, pass --last N, --csv or --json.")
 
 
 def _moment(text: str | None) -> float | None:
@@ -79,6 +106,8 @@ def _show_check(check: AuditCheck, as_json: bool) -> None:
         print_json(check)
     elif check.intact:
         print(f"The chain of {check.records} records is intact. Its head is {check.head}")
+        if check.pruned:
+            print(f"{check.pruned} older ones were pruned; see `paraph audit --action prune`.")
     else:
         print(f"The chain is broken: {check.problem}.")
     raise typer.Exit(0 if check.intact else EXIT_REFUSED)
@@ -119,7 +148,12 @@ def _print_table(records: Iterable[AuditRecord]) -> None:
             "" if r.score is None else f"{r.score:.2f}",
             r.pad or "",
             r.actor or "",
+            r.reference or "",
         )
         for r in records
     ]
-    print_table(("NO", "TIME", "ACTION", "ID", "OUTCOME", "SCORE", "PAD", "BY"), rows)
+    if rows:
+        header = ("NO", "TIME", "ACTION", "ID", "OUTCOME", "SCORE", "PAD", "BY", "REFERENCE")
+        print_table(header, rows)
+    else:
+        print("No record matches.")

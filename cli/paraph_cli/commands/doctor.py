@@ -33,7 +33,7 @@ def doctor(
         rate = sys.stdin.isatty() and not json
     measure = partial(check_rate, pad=pad, say=partial(print, file=sys.stderr, flush=True))
     findings = []
-    for finding in examine(Places.find(), measure if rate else skip_rate):
+    for finding in examine(Places.find(), measure if rate else skip_rate, pad):
         findings.append(finding)
         if not json:
             word = finding.status.upper() if finding.status is Status.FAULT else finding.status

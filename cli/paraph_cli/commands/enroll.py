@@ -13,9 +13,17 @@ from paraph.formats import ReadOptions, read_specimen
 from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode
 from paraph.reasons import Category
 from paraph_cli.commands.users import references_in_words
-from paraph_cli.common import JsonOption, PadOption, login_name, new_app, print_json
+from paraph_cli.common import (
+    JsonOption,
+    PadOption,
+    YesOption,
+    confirm,
+    login_name,
+    new_app,
+    print_json,
+)
 from paraph_cli.main import EXIT_BAD_INPUT, EXIT_REFUSED
-from paraph_cli.prompts import TimeoutOption, show_prompt
+from paraph_cli.prompts import TimeoutOption, local_time, show_prompt
 from paraph_cli.reading import reads_files
 
 app = new_app()
@@ -32,7 +40,9 @@ def enroll(
         Path | None, typer.Option("--from", help="Import many people, one folder each.")
     ] = None,
     add: Annotated[bool, typer.Option("--add", help="Add references to a profile.")] = False,
-    replace: Annotated[bool, typer.Option("--replace", help="Drop all old references.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop the old references of the same kind.")
+    ] = False,
     count: Annotated[
         int | None,
         typer.Option(min=1, max=MAX_REFERENCES, help="Signatures from the pad: 5, or 3 to add."),
@@ -43,6 +53,7 @@ def enroll(
     expires_in_days: Annotated[float | None, typer.Option(help="Erase the profile then.")] = None,
     pad: PadOption = None,
     timeout_s: TimeoutOption = None,
+    yes: YesOption = False,
     as_json: JsonOption = False,
     *,
     reading: ReadOptions,
@@ -53,15 +64,20 @@ def enroll(
     mode: EnrollMode = "add" if add else "replace" if replace else "new"
     consent = f"attested by {login_name()} at enrollment" if consent is None else consent
     if folder is not None and user is None:
+        if replace:
+            confirm(f"Replace the references of everyone in {folder}?", yes=yes)
         _import(folder, consent, mode, expires_in_days, reading, as_json)
         return
     if user is None or folder is not None:
         raise InputError("give either an ID or --from FOLDER")
     try:
         with Admin() as admin:
+            specimens = [read_specimen(file, reading) for file in files or ()]
+            if replace:
+                confirm(f"Replace the references of {admin.user(user).user}?", yes=yes)
             enrolled = admin.enroll(
                 user,
-                [read_specimen(file, reading) for file in files or ()],
+                specimens,
                 consent=consent,
                 mode=mode,
                 count=count or (ADDED_BY_DEFAULT if add else DEFAULT_REFERENCES),
@@ -75,7 +91,8 @@ def enroll(
     if as_json:
         print_json(enrolled)
     else:
-        print(f"Enrolled {enrolled.user} with {references_in_words(enrolled)}.")
+        until = f", until {local_time(enrolled.expires_at)}" if enrolled.expires_at else ""
+        print(f"Enrolled {enrolled.user} with {references_in_words(enrolled)}{until}.")
 
 
 def _refuse(refusal: Refused, files: list[Path], as_json: bool) -> typer.Exit:

@@ -42,21 +42,15 @@ def rotate(
 ) -> None:
     """Encrypt the store under a new key. If this is interrupted, run it again."""
     from paraph_verifier.store import rotation
-    from paraph_verifier.store.store import key_path, open_store, sole_use
+    from paraph_verifier.store.store import key_path, open_store, sole_use_of_key
 
     places = Places.find()
     settings, path = load_settings(places).verifier, key_path(places)
-    with (
-        open_store(places, settings) as store,
-        sole_use(path.with_suffix(".lock"), "another rotation is under way"),
-    ):
+    with open_store(places, settings) as store, sole_use_of_key(places):
         if prepare:
-            key_id = rotation.prepare(path)
+            key_id = rotation.prepare(store, path)
             facts: dict[str, object] = {"next_key_id": key_id}
             lines = [f"{path} now holds the next key too. Copy it to every other verifier."]
-        elif settings.database and len(store.sealer.keys) == 1:
-            advice = "run `paraph keys rotate --prepare`, and copy the key file to each first"
-            raise InputError(f"other verifiers may share this store; {advice}")
         else:
             done = rotation.rotate(store, path, local_actor())
             facts = done._asdict() | {"retired": [str(old) for old in done.retired]}

@@ -9,6 +9,7 @@ import msgspec
 import typer
 
 from paraph.admin import Admin
+from paraph.errors import InputError
 from paraph.files import write_private
 from paraph.messages.admin import User
 from paraph_cli.common import (
@@ -22,7 +23,7 @@ from paraph_cli.common import (
 )
 from paraph_cli.prompts import UserArgument, local_time
 
-app = new_app("List, show, unlock, export or erase profiles.")
+app = new_app("List, show, unlock, export or erase profiles, or change when one expires.")
 
 
 def references_in_words(user: User) -> str:
@@ -31,6 +32,8 @@ def references_in_words(user: User) -> str:
 
 
 def _state(user: User) -> str:
+    if user.expired:
+        return "expired"
     if user.retry_after_s:
         return f"delayed for {math.ceil(user.retry_after_s)} s"
     return "locked" if user.locked else "open"
@@ -64,6 +67,22 @@ def unlock(user: UserArgument, as_json: JsonOption = False) -> None:
     """Lift a delay or a lock, and forget the failures."""
     with Admin() as admin:
         _show(admin.unlock(user), as_json)
+
+
+@app.command()
+def expiry(
+    user: UserArgument,
+    in_days: Annotated[
+        float | None, typer.Option(help="Refuse the profile from then on, and erase it.")
+    ] = None,
+    never: Annotated[bool, typer.Option("--never", help="Make the profile permanent.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Change when a profile expires."""
+    if never == (in_days is not None):
+        raise InputError("pass either --in-days or --never")
+    with Admin() as admin:
+        _show(admin.set_expiry(user, in_days), as_json)
 
 
 @app.command()
@@ -104,7 +123,7 @@ def _show(user: User, as_json: bool) -> None:
     rows = [
         ("References", f"{references_in_words(user)}, {user.refreshed_references} refreshed"),
         ("Enrolled", local_time(user.enrolled_at)),
-        ("Consent", user.consent),
+        *(("Consent", f"{local_time(c.time)} ({c.mode}) {c.note}") for c in user.consents),
         ("Expires", local_time(user.expires_at) if user.expires_at else "never"),
         ("State", f"{_state(user)}, after {user.failures} failures in a row"),
     ]

@@ -19,6 +19,14 @@ MAX_PAGE = 1000
 PageSize = Annotated[int, Meta(ge=1, le=MAX_PAGE)]
 Serial = Annotated[int, Meta(ge=0, le=2**62)]
 EnrollMode = Literal["new", "add", "replace"]
+Days = Annotated[float, Meta(gt=0, le=36_500)]
+
+AUDIT_ACTIONS = (
+    *("verify", "verify-file", "capture", "show-review", "review"),
+    *("enroll", "unlock", "set-expiry", "export", "erase", "expire", "bring-back"),
+    *("issue-key", "revoke-key", "rotate-key", "backup", "restore", "prune", "confirm-date"),
+    "damaged",
+)
 
 
 class Enroll(Message, frozen=True):
@@ -31,7 +39,7 @@ class Enroll(Message, frozen=True):
     count: Annotated[int, Meta(ge=1, le=MAX_REFERENCES)] = DEFAULT_REFERENCES
     pad: PadName | None = None
     timeout_s: Timeout | None = None
-    expires_in_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None
+    expires_in_days: Days | None = None
 
 
 class Submit(Message, frozen=True):
@@ -57,6 +65,19 @@ class ShowUser(Message, frozen=True):
 
 class Unlock(Message, frozen=True):
     user: str
+
+
+class SetExpiry(Message, frozen=True):
+    """With no days, the profile never expires."""
+
+    user: str
+    expires_in_days: Days | None
+
+
+class CheckDate(Message, frozen=True):
+    """With `confirmed`, the admin vouches that the verifier's date is about that."""
+
+    confirmed: float | None = None
 
 
 class Export(Message, frozen=True):
@@ -121,7 +142,15 @@ class Done(Message, frozen=True):
     pass
 
 
+class Consent(msgspec.Struct, frozen=True):
+    time: float
+    note: str
+    mode: EnrollMode
+
+
 class User(Message, frozen=True):
+    """`consent` was given at `enrolled_at`. `consents` holds every one, oldest first."""
+
     user: str
     pen_references: int
     scan_references: int
@@ -132,6 +161,18 @@ class User(Message, frozen=True):
     failures: int
     locked: bool
     retry_after_s: float | None
+    consents: tuple[Consent, ...] = ()
+    expired: bool = False
+
+
+class DateCheck(Message, frozen=True):
+    """Jumps of the date that are not yet proved, and how long verifiers must run until they are."""
+
+    date: float
+    is_lost: bool
+    ahead_s: float
+    behind_s: float
+    wait_s: float
 
 
 class UserPage(Message, frozen=True):
@@ -172,6 +213,7 @@ class AuditCheck(Message, frozen=True):
     records: int
     head: str
     problem: str | None = None
+    pruned: int = 0
 
 
 class Exported(Message, frozen=True):
@@ -223,6 +265,8 @@ FromAdmin = (
     | ListUsers
     | ShowUser
     | Unlock
+    | SetExpiry
+    | CheckDate
     | Export
     | Erase
     | ReadAudit
@@ -239,6 +283,7 @@ ToAdmin = (
     | Done
     | User
     | UserPage
+    | DateCheck
     | Captured
     | AuditPage
     | AuditCheck

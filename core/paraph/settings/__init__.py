@@ -8,7 +8,8 @@ from pathlib import Path
 import msgspec
 
 from paraph.errors import Fault, InputError
-from paraph.places import Places
+from paraph.messages.base import Role
+from paraph.places import DATABASE_PASSWORD, SETTINGS, TERMINAL_TOKEN, Places
 from paraph.settings.capture import CaptureSettings
 from paraph.settings.section import Section
 from paraph.settings.site import SiteSettings
@@ -23,6 +24,12 @@ class Settings(Section, frozen=True):
     capture: CaptureSettings = CaptureSettings()
     terminal: TerminalSettings = TerminalSettings()
     site: SiteSettings = SiteSettings()
+
+    def file_names(self) -> list[str]:
+        """The files, relative to the settings, that make up a machine with its store and key."""
+        named = [self.verifier.model, self.terminal.badge.list if self.terminal.badge else None]
+        named += map(self.site.key_file, Role) if self.site.verifiers else []
+        return [SETTINGS, TERMINAL_TOKEN, DATABASE_PASSWORD, *filter(None, named)]
 
 
 def load_settings(places: Places) -> Settings:

@@ -25,7 +25,19 @@ def check_pads(plan: Plan) -> Iterator[Finding]:
         return
     served = _served_pads(plan)
     for found in wanted:
-        yield _judge(plan, found, served)
+        yield _check_pad(plan, found, served)
+
+
+def check_named_pad(plan: Plan, name: str) -> Iterator[Finding]:
+    served = _served_pads(plan)
+    if served is None:
+        yield fault("pads", f"no verifier could be asked about {name}", "run `sudo paraph status`")
+    elif name in served:
+        yield ok("pads", f"{name} has reached the verifier")
+    else:
+        others = f"it has {', '.join(sorted(served))}" if served else "it has none"
+        message = f"the verifier has no pad {name}; {others}"
+        yield fault("pads", message, "correct the name, or run `paraph doctor` at that pad's host")
 
 
 def _served_pads(plan: Plan) -> set[str] | None:
@@ -36,7 +48,7 @@ def _served_pads(plan: Plan) -> set[str] | None:
         return None
 
 
-def _judge(plan: Plan, found: Found, served: set[str] | None) -> Finding:
+def _check_pad(plan: Plan, found: Found, served: set[str] | None) -> Finding:
     name, node = found.name, Path(found.device.node)
     if found.problem:
         return fault("pads", f"{name} cannot be used: {found.problem}", "see `paraph devices`")

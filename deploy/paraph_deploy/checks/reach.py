@@ -9,10 +9,11 @@ from contextlib import closing
 from paraph.channel import Unreachable
 from paraph.client import Client
 from paraph.messages.base import Role
+from paraph.places import TERMINAL_TOKEN
 from paraph.reasons import Reason
 from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, skipped, wrong_access
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import TOKEN, Plan
+from paraph_deploy.plan import Plan
 
 MEND_PART = {
     "badge_reader": "plug it in, and compare `terminal.badge.reader` with /proc/bus/input/devices",
@@ -71,7 +72,7 @@ def check_verifier(plan: Plan) -> Iterator[Finding]:
 
 
 def check_terminal(plan: Plan) -> Iterator[Finding]:
-    token, port = plan.places.config / TOKEN, plan.settings.terminal.port
+    token, port = plan.places.config / TERMINAL_TOKEN, plan.settings.terminal.port
     if Service.TERMINAL not in plan.services or not token.exists():
         return
     headers = {"Authorization": f"Bearer {token.read_text().strip()}"}

@@ -7,8 +7,9 @@ from paraph.admin import Admin
 from paraph.client import Refused
 from paraph.errors import Fault
 from paraph.messages.client import Event, Prompt
+from paraph.reasons import Reason
 from paraph.signature import Signature
-from paraph_deploy.checks.finding import Finding, fault, ok, skipped, warning
+from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, skipped, warning
 from paraph_deploy.layout import Service
 from paraph_deploy.plan import Plan
 
@@ -44,7 +45,10 @@ def check_rate(plan: Plan, pad: str | None, say: Callable[[str], None]) -> Itera
         with Admin(plan.home) as admin:
             scribble = admin.capture(pad=pad, timeout_s=WAIT_S, on_event=invite)
     except (Refused, Fault) as error:
-        yield skipped("rate", f"not measured: {error}")
+        if getattr(error, "reason", None) is Reason.NOT_PERMITTED:
+            yield needs_root("rate", "a pad's samples")
+        else:
+            yield skipped("rate", f"not measured: {error}")
     else:
         yield judge_rate(scribble)
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from paraph.errors import Fault, InputError
+from paraph.places import Places
+from paraph_deploy.checks.date import date_findings
 from paraph_deploy.checks.finding import (
     Finding,
     Status,
@@ -20,13 +22,18 @@ from paraph_deploy.layout import Service
 from paraph_deploy.plan import Plan
 from paraph_deploy.provisioning import why_not_create
 from paraph_verifier.store.database import Database
+from paraph_verifier.store.dates import check_date
+from paraph_verifier.store.integrity import examine
 from paraph_verifier.store.keyfile import read_keys
 from paraph_verifier.store.schema import REVISION
-from paraph_verifier.store.store import Store, database_of, key_path
+from paraph_verifier.store.sealing import Tampered
+from paraph_verifier.store.store import Store, database_of, key_path, no_store
 
 LEAST_FREE_MB = 100
 VERIFIER = f"{Service.VERIFIER}:{Service.VERIFIER}"
-RESTORE = "stop the verifier, move the store away, and run `paraph restore` with your last backup"
+RESTORE = (
+    "stop the verifier, leave the store in place, and run `paraph restore` with your last backup"
+)
 
 
 def check_secrets(plan: Plan) -> Iterator[Finding]:
@@ -51,6 +58,9 @@ def check_store(plan: Plan) -> Iterator[Finding]:
         return
     key = key_path(places)
     problems = []
+    if settings.database and os.access(places.store, os.F_OK):
+        message = f"the store is on PostgreSQL, yet {places.store} still holds profiles"
+        yield warning("store", message, "delete it, since no erasure reaches it")
     if not settings.database and places.store.exists():
         yield from (problems := list(_check_files(plan)))
     if any(problem.status is Status.FAULT for problem in problems):
@@ -63,7 +73,7 @@ def check_store(plan: Plan) -> Iterator[Finding]:
     else:
         database = database_of(places, settings)
         try:
-            yield from _check_contents(database, key)
+            yield from _check_contents(places, database)
         finally:
             database.close()
 
@@ -82,7 +92,7 @@ def _check_files(plan: Plan) -> Iterator[Finding]:
         yield warning("store", message, "free some space")
 
 
-def _check_contents(database: Database, key: Path) -> Iterator[Finding]:
+def _check_contents(places: Places, database: Database) -> Iterator[Finding]:
     try:
         revision = database.revision()
         if database.path and revision:
@@ -91,19 +101,28 @@ def _check_contents(database: Database, key: Path) -> Iterator[Finding]:
         yield fault("store", str(error), RESTORE if database.path else "check `verifier.database`")
         return
     if revision is None:
-        yield fault("store", f"there is no store at {database.name}", "start the verifier")
+        yield fault("store", str(no_store(places, database)), "then start the verifier")
     elif revision != REVISION:
         mend = "upgrade Paraph" if revision > REVISION else "start this release's verifier"
         yield fault("store", f"{database.name} has the schema {revision}, not {REVISION}", mend)
     else:
-        try:
-            Store(database, lambda: read_keys(key))
-        except Fault as error:
-            yield fault(
-                "store", str(error), f"put this store's own key at {key}, with the mode 600"
-            )
-        else:
-            yield ok("store", f"{database.name} is sound, and the key opens it")
+        yield from _check_records(database, key_path(places))
+
+
+def _check_records(database: Database, key: Path) -> Iterator[Finding]:
+    try:
+        with Store(database, lambda: read_keys(key)).reading() as transaction:
+            database.allow_long_work(transaction.connection)
+            if problem := examine(transaction).problem:
+                raise Tampered(f"{database.name} is damaged: {problem}")
+            date = check_date(transaction)
+    except Tampered as error:
+        yield fault("store", str(error), RESTORE)
+    except Fault as error:
+        yield fault("store", str(error), f"put this store's own key at {key}, with the mode 600")
+    else:
+        yield ok("store", f"{database.name} is sound, and the key opens it")
+        yield from date_findings(date)
 
 
 def _check_pages(database: Database) -> None:

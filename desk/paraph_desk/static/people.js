@@ -14,7 +14,7 @@ export function prepareEnrollment({ consent, counts }) {
   mode.onchange = () => (count.min = mode.value === "add" ? 1 : counts.least);
   form.onsubmit = handling(async () => {
     const id = user.value.trim();
-    const warning = "The old signatures are erased once the new ones are in.";
+    const warning = "The old signatures are erased once the new ones are in. Scans and the expiry stay.";
     if (mode.value === "replace" && !(await confirmed(`Replace ${id}?`, warning, "Replace"))) return;
     const person = await post("people/enroll", {
       user: id,
@@ -48,10 +48,11 @@ function personCells(person) {
     person.scan_references && plural(person.scan_references, "scan"),
   ];
   const until = person.expires_at ? ` to ${day(person.expires_at)}` : "";
+  const consents = person.consents.map(({ time, note }) => `${day(time)}: ${note}`);
   return [
     name(person.user),
     references.filter(Boolean).join(", "),
-    make("span", { title: person.consent }, day(person.enrolled_at) + until),
+    make("span", { title: consents.join("\n") }, day(person.enrolled_at) + until),
     stateOf(person),
     [
       person.failures > 0 && button("Unlock", () => unlock(person.user)),
@@ -60,7 +61,8 @@ function personCells(person) {
   ];
 }
 
-function stateOf({ locked, retry_after_s, failures }) {
+function stateOf({ expired, locked, retry_after_s, failures }) {
+  if (expired) return tag("Expired", "bad");
   if (retry_after_s) return tag(`Waits ${Math.ceil(retry_after_s)} s`, "warn");
   if (locked) return tag("Locked", "bad");
   return failures ? tag(plural(failures, "failure"), "warn") : tag("Ready", "good");

@@ -81,3 +81,37 @@ def test_anyone_can_check_a_receipt_on_the_command_line(pad, client, user, tmp_p
     for content, status in ((answer, 0), (answer.replace(b"sale 3", b"sale 4"), 1), (b"{}", 2)):
         path.write_bytes(content)
         assert paraph("receipt", path, "--key", key).returncode == status
+
+
+def test_only_an_accept_whose_file_agrees_with_it_passes(pad, client, user, tmp_path):
+    def check(answer, start=b"{"):
+        path = tmp_path / "answer.json"
+        path.write_bytes(start + msgspec.json.encode(answer)[1:])
+        done = paraph("receipt", path, "--key", client.status().receipt_key)
+        return done.returncode, done.stdout.partition(":")[0]
+
+    accept = msgspec.to_builtins(pad.verify(client, user, genuine(5), reference="sale 5"))
+    reject = msgspec.to_builtins(pad.verify(client, user, stranger(), reference="sale 6"))
+    assert check(accept | {"id": user, "reference": "sale 5"}) == (0, "Valid")
+    assert check(reject) == (1, "Not an accept. The verifier signed")
+    for forged in (
+        reject | {"outcome": "accept"},
+        accept | {"id": "eve"},
+        accept | {"reference": "7"},
+    ):
+        assert check(forged) == (1, "Not valid")
+    assert check(accept, b'{"outcome":"reject",') == (1, "Not valid")
+
+
+def test_audit_says_what_it_leaves_out_and_refuses_a_mistyped_filter(verifier, admin, user):
+    def audit(*arguments):
+        return paraph("audit", "--user", user, *arguments, home=verifier.home)
+
+    for _ in range(49):
+        admin.unlock(user)
+    assert "newest" not in audit().stdout
+    admin.unlock(user)
+    assert audit().stdout.splitlines()[51].startswith("These are the newest 50")
+    assert audit("--action", "erase").stdout == "No record matches.\n"
+    for mistake in (["--action", "verfy"], ["--pad", "quik"], ["--verify"]):
+        assert audit(*mistake).returncode == 2

@@ -63,10 +63,19 @@ def test_a_corrupt_store_is_refused_untouched(copy, content):
     assert "store.db" in refusal_to_serve(copy)
 
 
+def test_a_store_that_is_moved_away_is_not_replaced_by_an_empty_one(copy, user):
+    with Sandbox(copy, pad=False) as sandbox:
+        admin = sandbox.admin()
+        (copy / "store.db").rename(copy / "away.db")
+        with pytest.raises(Fault):
+            enroll(admin, "too late")
+    assert "is gone" in refusal_to_serve(copy)
+
+
 def test_warming_up_leaves_nothing_in_a_new_store(tmp_path):
     with Sandbox(tmp_path, pad=False) as sandbox:
         assert list(sandbox.admin().audit()) == []
-        assert sql(tmp_path, "SELECT kind FROM records") == [("state",)]
+        assert sql(tmp_path, "SELECT kind FROM records") == [("calendar",), ("state",)]
 
 
 def test_a_second_verifier_does_not_steal_the_sockets(verifier, client):

@@ -36,9 +36,23 @@ def test_enrolling_over_a_profile_needs_a_flag(verifier, admin, files):
     assert (refused.returncode, "--replace" in refused.stderr) == (2, True)
     assert json.loads(run(*files[5:7], "--add", "--json").stdout)["pen_references"] == 7
     assert admin.user("cy").consent == "form 7"
-    assert run(*files[6:9], "--replace").returncode == 0
+    assert run(*files[6:9], "--replace").returncode == 2, "it asks first"
+    assert run(*files[6:9], "--replace", "--yes").returncode == 0
     assert admin.user("cy").pen_references == 3
     assert admin.submit("cy", genuine(0)).reason == "replay"
+
+
+def test_replacing_creates_nobody_and_only_its_own_command_lifts_an_expiry(verifier, admin, files):
+    def run(*arguments):
+        return paraph(*arguments, home=verifier.home)
+
+    expires_at = enroll(admin, "contractor", expires_in_days=30).expires_at
+    assert run("enroll", "contracter", *files[4:9], "--replace", "--yes").returncode == 2
+    assert ", until 2" in run("enroll", "contractor", *files[4:9], "--replace", "--yes").stdout
+    assert admin.user("contractor").expires_at == expires_at
+    assert run("users", "expiry", "contractor").returncode == 2
+    shown = run("users", "expiry", "contractor", "--never").stdout
+    assert (shown.count("Consent"), "never" in shown) == (2, True)
 
 
 def test_a_duplicate_file_is_named_and_nothing_is_stored(verifier, admin, files, tmp_path):

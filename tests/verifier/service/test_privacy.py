@@ -89,3 +89,7 @@ def test_an_expired_profile_is_refused_then_erased_but_a_wrong_clock_erases_noth
         until(lambda: list(admin.audit(action="expire")))
         assert [user.user for user in admin.users()] == ["long"]
         assert admin.submit("long", genuine(5)).reason == "expired"
+        assert "jumped ahead by 31 days" in paraph("date", home=sandbox.home).stdout
+        assert "warning  date" in paraph("doctor", home=sandbox.home).stdout
+        assert paraph("date", "--confirm", home=sandbox.home).returncode == 2, "it asks first"
+        assert "not in doubt" in paraph("date", "--confirm", "--yes", home=sandbox.home).stdout

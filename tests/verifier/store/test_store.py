@@ -1,48 +1,24 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from paraph.errors import Fault, InputError
+from paraph.errors import Fault
 from paraph.messages.admin import ReadAudit
 from paraph.scan import Scan
 from paraph_verifier.retention import tidy
 from paraph_verifier.roster import erase_person
-from paraph_verifier.store import audit, backup, people, reviews, rotation, schema
-from paraph_verifier.store.database import Database
+from paraph_verifier.store import audit, reviews, rotation, schema
 from paraph_verifier.store.keyfile import read_keys
 from paraph_verifier.store.sealing import Tampered
 from tests.commands import until
 from tests.peers import references
+from tests.stores import append, behind_its_back, chain, references_of
 
 records = schema.records
-
-
-def references_of(store, user):
-    with store.reading() as transaction:
-        person = people.find(transaction, user)
-        return person and list(people.read_part(transaction, person, people.REFERENCES))
-
-
-def behind_its_back(store, statement):
-    with store.database.writing() as connection:
-        result = connection.execute(statement)
-        return result.all() if result.returns_rows else None
-
-
-def chain(store, earlier_head=None):
-    with store.reading() as transaction:
-        return audit.check(transaction, earlier_head)
-
-
-def append(store, count):
-    for number in range(count):
-        with store.writing() as transaction:
-            audit.append(transaction, audit.Entry("verify", score=number / 7, reference="é'\""))
 
 
 def test_the_migrations_make_the_schema_that_the_code_expects(store):
@@ -81,7 +57,10 @@ def test_swapped_records_do_not_open(store, kind):
 
 def test_any_flipped_bit_is_noticed(store):
     chance = random.Random(0)
-    for row in behind_its_back(store, records.select().where(records.c.kind != "alias")) * 3:
+    for row in (
+        behind_its_back(store, records.select().where(records.c.kind.not_in(("alias", "calendar"))))
+        * 3
+    ):
         edited = bytearray(row.sealed)
         edited[chance.randrange(len(edited))] ^= 1 << chance.randrange(8)
         update = records.update().where(records.c.kind == row.kind, records.c.name == row.name)
@@ -105,7 +84,16 @@ def test_erasure_takes_all_of_one_persons_records_and_no_others(store):
         assert [info.user for info in reviews.waiting(transaction)] == ["bo"]
         assert [r.user for r in audit.read(transaction, ReadAudit(), None)] == [None, "bo", None]
     kinds = sorted(row.kind for row in behind_its_back(store, records.select()))
-    assert kinds == ["alias", "person", "references", "review", "review-scan", "state"]
+    assert kinds == [
+        "alias",
+        "calendar",
+        "deleted",
+        "person",
+        "references",
+        "review",
+        "review-scan",
+        "state",
+    ]
     assert chain(store).intact
 
 
@@ -150,8 +138,9 @@ def test_the_chain_verifies_after_pruning_erasure_and_rotation(store, home):
     append(store, 10)
     head = chain(store).head
     with store.writing() as transaction:
-        assert audit.prune(transaction, days=365, most=5) == 7
+        assert audit.prune(transaction, days=365, most=5) == 8
         erase_person(transaction, "ada", "erase", None)
+    rotation.prepare(store, home.key_file)
     rotation.rotate(store, home.key_file, "test")
     assert (chain(store, head).intact, chain(store).records) == (True, 7)
     assert not chain(store, head[:-1] + "x").intact
@@ -159,6 +148,7 @@ def test_the_chain_verifies_after_pruning_erasure_and_rotation(store, home):
 
 def test_after_rotation_the_new_key_alone_opens_everything(store, home):
     (old_id,) = read_keys(home.key_file)
+    rotation.prepare(store, home.key_file)
     done = rotation.rotate(store, home.key_file, "test")
     assert list(read_keys(home.key_file)) == [done.key_id] != [old_id]
     with home.open() as again:
@@ -166,48 +156,3 @@ def test_after_rotation_the_new_key_alone_opens_everything(store, home):
     done.retired[0].replace(home.key_file)
     with pytest.raises(Fault, match="does not hold"):
         home.open()
-
-
-def test_a_backup_moves_a_store_between_any_two_databases(store, other_home, tmp_path):
-    file, head = tmp_path / "backup", chain(store).head
-    assert backup.back_up(store, file, "test", with_key=True).users == 2
-    with other_home.open():
-        (replaced_key,) = read_keys(other_home.key_file)
-    with closing(other_home.database()) as target:
-        backup.restore(file, target, other_home.key_file, [], "test")
-    with other_home.open() as restored:
-        assert references_of(restored, "bo") == references(2)
-        assert chain(restored, head).intact
-    assert rotation.retired_path(other_home.key_file, replaced_key).exists()
-
-
-def test_a_backup_from_before_a_rotation_restores_with_the_retired_key(store, home, tmp_path):
-    backup.back_up(store, tmp_path / "backup", "test", with_key=False)
-    rotation.rotate(store, home.key_file, "test")
-    store.database.close()
-    backup.restore(tmp_path / "backup", store.database, home.key_file, [], "test")
-    with home.open() as restored:
-        assert references_of(restored, "ada") == references()
-
-
-@pytest.mark.parametrize("damage", ["truncated", "edited", "empty"])
-def test_a_damaged_backup_replaces_nothing(store, home, tmp_path, damage):
-    file, key = tmp_path / "backup", home.key_file.read_bytes()
-    backup.back_up(store, file, "test", with_key=False)
-    if damage == "edited":
-        with closing(Database(file)) as copy, copy.writing() as connection:
-            connection.execute(
-                records.update().where(records.c.kind == "person").values(sealed=b"")
-            )
-    else:
-        file.write_bytes(file.read_bytes()[: 20_000 * (damage == "truncated")])
-    with pytest.raises((InputError, Fault)):
-        backup.restore(file, store.database, home.key_file, [], "test")
-    assert references_of(store, "ada") == references()
-    assert home.key_file.read_bytes() == key
-
-
-def test_a_password_in_the_settings_is_refused_without_being_shown():
-    with pytest.raises(InputError, match=r"database\.password") as refusal:
-        Database("postgresql://paraph:hunter2@localhost/paraph")
-    assert "hunter2" not in str(refusal.value)

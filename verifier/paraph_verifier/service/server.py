@@ -70,6 +70,8 @@ class Server:
             m.ListUsers: roster.list_users,
             m.ShowUser: roster.show,
             m.Unlock: roster.unlock,
+            m.SetExpiry: roster.set_expiry,
+            m.CheckDate: roster.check_date,
             m.Export: roster.export,
             m.Erase: roster.erase,
             m.ReadAudit: roster.read_audit,

@@ -1,22 +1,27 @@
 """The audit trail: a keyed hash chain, both ends of which the sealed state record holds."""
 
 import hmac
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
 from paraph.messages.admin import AuditCheck, AuditRecord, ReadAudit
-from paraph_verifier.store.clock import DAY_S, WITNESSED_SHARE
+from paraph_verifier.store.clock import DAY_S, TOLERANCE_S, Calendar
 from paraph_verifier.store.people import ALIAS
 from paraph_verifier.store.records import ChainEnd, Transaction
 from paraph_verifier.store.schema import audit
 
 BATCH = 1000
+PRUNING_MARGIN = 0.01
 _INSERT = audit.insert()
 _LINKED = [column.name for column in audit.columns if column is not audit.c.link]
+
+Row = Mapping[Any, Any]
 
 
 class Entry(NamedTuple):
@@ -30,22 +35,26 @@ class Entry(NamedTuple):
     reference: str | None = None
 
 
-def _link(key: bytes, previous: bytes, row: Any) -> bytes:
+def link_of(key: bytes, previous: bytes, row: Row) -> bytes:
     fields = [row[name] for name in _LINKED]
     return hmac.digest(key, msgspec.msgpack.encode([previous, fields]), "sha256")
 
 
 def append(transaction: Transaction, entry: Entry) -> int:
     """Returns the record's serial number."""
-    head = transaction.state.audit_head
     row = entry._asdict() | {
-        "serial": head.serial + 1,
         "time": transaction.now,
         "clock_s": transaction.clock_s,
         # SQLite hands back -0.0 as 0.0, which would break the link.
         "score": None if entry.score is None else float(entry.score) + 0.0,
     }
-    link = _link(transaction.secret_for("audit"), head.link, row)
+    return append_row(transaction, row)
+
+
+def append_row(transaction: Transaction, fields: Row) -> int:
+    head = transaction.state.audit_head
+    row = {**fields, "serial": head.serial + 1}
+    link = link_of(transaction.secret_for("audit"), head.link, row)
     transaction.connection.execute(_INSERT, row | {"link": link})
     transaction.state.audit_head = ChainEnd(head.serial + 1, link)
     return head.serial + 1
@@ -80,20 +89,20 @@ def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> 
     ]
 
 
-def _rows(transaction: Transaction) -> Iterator[sa.RowMapping]:
+def rows(transaction: Transaction) -> Iterator[Row]:
     in_order = sa.select(audit).order_by(audit.c.serial)
     query = in_order.limit(1)  # pruning mostly needs no more
-    while rows := transaction.connection.execute(query).mappings().all():
-        yield from rows
-        query = in_order.where(audit.c.serial > rows[-1]["serial"]).limit(BATCH)
+    while batch := transaction.connection.execute(query).mappings().all():
+        yield from batch
+        query = in_order.where(audit.c.serial > batch[-1]["serial"]).limit(BATCH)
 
 
 def _label(end: ChainEnd) -> str:
     return f"{end.serial}:{end.link[:16].hex()}"
 
 
-def _follows(key: bytes, end: ChainEnd, row: sa.RowMapping) -> bool:
-    return bool(row["serial"] == end.serial + 1 and row["link"] == _link(key, end.link, row))
+def follows(key: bytes, end: ChainEnd, row: Row) -> bool:
+    return bool(row["serial"] == end.serial + 1 and row["link"] == link_of(key, end.link, row))
 
 
 def check(transaction: Transaction, earlier_head: str | None = None) -> AuditCheck:
@@ -101,8 +110,8 @@ def check(transaction: Transaction, earlier_head: str | None = None) -> AuditChe
     key, state = transaction.secret_for("audit"), transaction.state
     end, problem = state.audit_pruned, None
     met_earlier = earlier_head in (None, _label(end))
-    for row in _rows(transaction):
-        if not _follows(key, end, row):
+    for row in rows(transaction):
+        if not follows(key, end, row):
             problem = f"record {end.serial + 1} was changed or removed"
             break
         end = ChainEnd(row["serial"], row["link"])
@@ -112,30 +121,58 @@ def check(transaction: Transaction, earlier_head: str | None = None) -> AuditChe
     if problem is None and not met_earlier:
         problem = f"{earlier_head} is not in the chain: it was rolled back, or pruned past that"
     checked = end.serial - state.audit_pruned.serial
-    return AuditCheck(problem is None, checked, _label(state.audit_head), problem)
+    head, pruned = _label(state.audit_head), state.audit_pruned.serial
+    return AuditCheck(problem is None, checked, head, problem, pruned)
+
+
+def is_overdue(transaction: Transaction, days: float, most: int) -> bool:
+    """Pruning waits for a margin, since it leaves a record each time."""
+    margin_days = min(1.0, days * PRUNING_MARGIN)
+    is_due = _due(transaction, days + margin_days, most + int(most * PRUNING_MARGIN))
+    first = next(rows(transaction), None)
+    return first is not None and is_due(first, transaction.state.audit_pruned)
+
+
+def _due(transaction: Transaction, days: float, most: int) -> Callable[[Row, ChainEnd], bool]:
+    key, calendar = transaction.secret_for("audit"), transaction.moment.calendar
+
+    def is_due(row: Row, before: ChainEnd) -> bool:
+        return row["serial"] <= transaction.state.audit_head.serial - most or (
+            follows(key, before, row)  # else an edited clock would get a record dropped
+            and calendar.age_s(row["clock_s"], transaction.clock_s, proved=True) > days * DAY_S
+        )
+
+    return is_due
 
 
 def prune(transaction: Transaction, days: float, most: int) -> int:
-    """Drop up to one batch of the oldest records, and return how many."""
-    state, key, age_s = transaction.state, transaction.secret_for("audit"), days * DAY_S
+    """Drop up to one batch of the oldest records, leave a record of that, and return how many."""
+    state, key = transaction.state, transaction.secret_for("audit")
+    is_due = _due(transaction, days, most - 1)  # the record of this pruning counts too
     dropped, end, broken = 0, state.audit_pruned, False
-    for row in _rows(transaction):
-        follows = _follows(key, end, row)
-        is_old = (
-            follows  # else an edited time would get a record dropped
-            and row["time"] < transaction.now - age_s
-            and row["clock_s"] < transaction.clock_s - age_s * WITNESSED_SHARE
-        )
-        if dropped == BATCH or not (is_old or row["serial"] <= state.audit_head.serial - most):
+    for row in islice(rows(transaction), BATCH):
+        if not is_due(row, end):
             break
-        dropped, end, broken = (
-            dropped + 1,
-            ChainEnd(row["serial"], row["link"]),
-            broken or not follows,
-        )
+        broken = broken or not follows(key, end, row)
+        dropped, end = dropped + 1, ChainEnd(row["serial"], row["link"])
     if dropped:
         transaction.connection.execute(audit.delete().where(audit.c.serial <= end.serial))
+        cause = (
+            "audit_records" if end.serial <= state.audit_head.serial + 1 - most else "audit_days"
+        )
+        serials = f"{state.audit_pruned.serial + 1} to {end.serial}"
         state.audit_pruned = end
-    if broken:
-        append(transaction, Entry("prune", reason="chain-was-broken"))
+        reason = "chain-was-broken" if broken else cause
+        append(transaction, Entry("prune", None, "done", reason, reference=serials))
     return dropped
+
+
+def replay_dates(transaction: Transaction, calendar: Calendar, since_clock_s: float) -> None:
+    """Show `calendar` the dates of the records after `since_clock_s`."""
+    query = sa.select(audit.c.time, audit.c.clock_s).where(audit.c.clock_s >= since_clock_s)
+    offset_s = math.inf
+    for date, clock_s in transaction.connection.execute(query.order_by(audit.c.serial)):
+        if abs(date - clock_s - offset_s) > TOLERANCE_S:
+            calendar.observe(date, clock_s, since_clock_s)
+            offset_s = date - clock_s
+        since_clock_s = clock_s

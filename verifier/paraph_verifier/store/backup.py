@@ -1,144 +1,106 @@
 """A backup is an SQLite store, whichever database it came from, so migrations apply to it too."""
 
-import shutil
-import sqlite3
-from collections.abc import Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from paraph.errors import Fault, InputError
-from paraph.files import private_file, sync_folder
-from paraph_verifier.store import audit, people, schema
-from paraph_verifier.store.database import Database, scratch_beside
-from paraph_verifier.store.keyfile import Keys, key_id, read_keys, write_keys
-from paraph_verifier.store.records import Transaction, place
-from paraph_verifier.store.rotation import keep_only, retired_path
-from paraph_verifier.store.sealing import Tampered
-from paraph_verifier.store.store import Store
+from paraph.places import Places
+from paraph.settings import Settings
+from paraph_verifier.store import audit, enclosures
+from paraph_verifier.store.database import JOURNAL_SUFFIXES, Database
+from paraph_verifier.store.draft import Draft
+from paraph_verifier.store.integrity import Summary, examine
+from paraph_verifier.store.keyfile import read_keys
+from paraph_verifier.store.schema import REVISION
+from paraph_verifier.store.store import Store, database_of, key_path, no_store
 
-BATCH = 200
-
-_enclosed_keys = sa.Table("enclosed_keys", sa.MetaData(), sa.Column("key", sa.LargeBinary))
-
-
-class Summary(NamedTuple):
-    users: int
-    audit_records: int
-    key_ids: list[str]
-    problem: str | None
+enclosed_keys = sa.Table("enclosed_keys", sa.MetaData(), sa.Column("key", sa.LargeBinary))
+_SQLITE_HEADER = b"SQLite format 3\0"
+_JOURNAL_MODE_AT, _WAL = 18, b"\2"
 
 
-def back_up(store: Store, target: Path, actor: str, *, with_key: bool) -> Summary:
-    """`target` appears only once it is whole and has been read back."""
-    with store.writing() as transaction:
-        reason = "with-key" if with_key else None
-        audit.append(transaction, audit.Entry("backup", None, "done", reason, actor=actor))
-    with scratch_beside(target) as draft:
-        with closing(Database(draft)) as copy:
-            with store.reading() as transaction:
-                store.database.allow_long_work(transaction.connection)
-                _copy(transaction.connection, copy)
-            keys = store.sealer.reload()
-            summary = _examine(Store(copy, lambda: keys))
-            if with_key:
-                with copy.writing() as connection:
-                    _enclosed_keys.create(connection)
-                    rows = [{"key": keys[name]} for name in summary.key_ids]
-                    connection.execute(_enclosed_keys.insert(), rows)
-        # Without a journal, the backup is one file and can be read from read-only media.
-        with closing(sqlite3.connect(draft)) as finishing:
-            finishing.execute("PRAGMA journal_mode = DELETE")
-        draft.replace(target)
-    sync_folder(target.parent)
+class Backup(NamedTuple):
+    """`unrecorded` says why the audit trail has no record of it."""
+
+    file: Path
+    summary: Summary
+    enclosed: list[str]
+    unrecorded: str | None
+
+
+def check_target(target: Path) -> None:
+    """A backup replaces nothing but an earlier backup."""
+    if target.name.endswith(JOURNAL_SUFFIXES):
+        raise InputError(f"SQLite would take {target} for a journal; choose another name")
+    if not target.exists():
+        return
+    head = b"\0"
+    if target.is_file():
+        with target.open("rb") as stream:
+            head = stream.read(_JOURNAL_MODE_AT + 1)
+    if head and (not head.startswith(_SQLITE_HEADER) or head[_JOURNAL_MODE_AT:] == _WAL):
+        raise InputError(f"{target} exists and is not a backup; choose another name")
+
+
+def back_up(
+    places: Places, settings: Settings, target: Path, actor: str, *, with_key: bool
+) -> Backup:
+    """The file appears only once it is whole and has been read back.
+
+    The copy of a damaged store gets another name, so that it never replaces a good backup.
+    """
+    check_target(target)
+    target, key_file = target.resolve(), key_path(places)
+    with (
+        closing(database_of(places, settings.verifier)) as database,
+        closing(Draft(target.parent)) as draft,
+    ):
+        database.may_lock_others_out = True
+        if (revision := database.revision()) is None:
+            raise no_store(places, database)
+        keys = read_keys(key_file)
+        draft.fill_from(database)
+        keys |= read_keys(key_file)  # a rotation may have begun or ended meanwhile
+        files = enclosures.gather(places, settings)
+        summary = _complete(Store(draft, lambda: keys), files, with_key=with_key)
+        if draft.is_partial:
+            summary = summary._replace(problem="some of its pages cannot be read")
+        if summary.problem:
+            check_target(target := target.with_name(f"{target.name}.damaged"))
+        draft.save_as(target)
+        entry = audit.Entry("backup", None, "done", "with-key" if with_key else None, actor=actor)
+        if summary.problem:
+            entry = entry._replace(outcome="error", reference=summary.problem)
+        # Writing would migrate the store under the release that still serves it.
+        unrecorded = _record(database, key_file, entry) if revision == REVISION else _OLDER
+    return Backup(target, summary, list(files), unrecorded)
+
+
+_OLDER = "the store belongs to an earlier release"
+
+
+def _complete(copy: Store, files: enclosures.Enclosures, *, with_key: bool) -> Summary:
+    # Not `copy.writing()`, which would fail on a damaged calendar, and so save nothing.
+    with copy.reading() as transaction:
+        enclosures.enclose(transaction, files)
+        summary = examine(transaction)
+        if with_key:
+            keys = copy.sealer.keys
+            enclosed_keys.create(transaction.connection)
+            rows = [{"key": keys[name]} for name in summary.key_ids if name in keys]
+            transaction.connection.execute(enclosed_keys.insert(), rows)
+        transaction.connection.commit()
     return summary
 
 
-def restore(
-    source: Path,
-    target: Database,
-    key_file: Path,
-    given_keys: Sequence[Path],
-    actor: str,
-    *,
-    accept_damage: bool = False,
-) -> Summary:
-    """Replace all that `target` holds. Nothing changes until the backup has been read whole."""
-    with ExitStack() as stack:
-        draft = stack.enter_context(scratch_beside(target.path or key_file))
-        with source.open("rb") as original, private_file(draft) as duplicate:
-            shutil.copyfileobj(original, duplicate)
-        backup = stack.enter_context(closing(Database(draft)))
-        known = [*key_file.parent.glob(retired_path(key_file, "*").name), *given_keys]
-        keys = _keys_for(backup, source, [key_file, *known] if key_file.exists() else known)
-        store = Store(backup, lambda: keys)
-        summary = _examine(store)
-        if summary.problem and not accept_damage:
-            advice = "try an older backup, or pass --accept-damage to restore the rest"
-            raise InputError(f"{source} is damaged: {summary.problem}; {advice}")
-        with store.writing() as transaction:
-            audit.append(transaction, audit.Entry("restore", None, "done", actor=actor))
-        # Until the store is swapped, the key file must open both the old one and the new.
-        write_keys(key_file, (keys | (read_keys(key_file) if key_file.exists() else {})).values())
-        filling = target.replacement() if target.path else nullcontext(target)
-        with store.reading() as transaction, filling as filled:
-            _copy(transaction.connection, filled)
-        keep_only(key_file, keys)
-    return summary
-
-
-def _keys_for(backup: Database, source: Path, key_files: Sequence[Path]) -> Keys:
-    """Just the keys that the backup needs, the current one last."""
+def _record(database: Database, key_file: Path, entry: audit.Entry) -> str | None:
+    """A store whose disk is full needs its backup most of all."""
     try:
-        if backup.revision() is None:
-            raise Fault("it has no tables")
-    except Fault as error:
-        cause = str(error).rpartition(": ")[2]
-        raise InputError(f"{source} is not a Paraph backup: {cause}") from None
-    available = {name: key for path in key_files for name, key in read_keys(path).items()}
-    with backup.migrating() as connection:
-        if sa.inspect(connection).has_table(_enclosed_keys.name):
-            available |= {key_id(key): key for key in connection.scalars(_enclosed_keys.select())}
-        needed = _key_ids(connection)
-    if missing := [name for name in needed if name not in available]:
-        advice = "pass --key with the store.key of the machine and time that it was made at"
-        raise InputError(f"{source} needs the store key {missing[0]}; {advice}")
-    return {name: available[name] for name in needed}
-
-
-def _key_ids(connection: sa.Connection) -> list[str]:
-    column = schema.records.c
-    current = connection.scalar(sa.select(column.key_id).where(column.kind == "state"))
-    used = connection.scalars(sa.select(column.key_id).distinct())
-    return sorted(used, key=lambda name: name == current)
-
-
-def _examine(store: Store) -> Summary:
-    with store.reading() as transaction:
-        chain = audit.check(transaction)
-        damaged = _count_damaged(transaction)
-        problem = f"{damaged} records do not open" if damaged else chain.problem
-        users = transaction.count(people.PERSON)
-        return Summary(users, chain.records, _key_ids(transaction.connection), problem)
-
-
-def _count_damaged(transaction: Transaction) -> int:
-    damaged = 0
-    for row in transaction.connection.execute(schema.records.select()):
-        try:
-            transaction.sealer.open(row.key_id, place(row.kind, row.name), row.sealed)
-        except Tampered:
-            damaged += 1
-    return damaged
-
-
-def _copy(source: sa.Connection, target: Database) -> None:
-    with target.migrating() as connection:
-        for table in schema.metadata.sorted_tables:
-            connection.execute(table.delete())
-            extra = {"padding": target.padding} if table is schema.records else {}
-            rows = source.execute(table.select().execution_options(yield_per=BATCH))
-            for batch in rows.mappings().partitions():
-                connection.execute(table.insert(), [{**row, **extra} for row in batch])
+        with Store(database, lambda: read_keys(key_file)).writing() as transaction:
+            audit.append(transaction, entry)
+    except Fault as fault:
+        return str(fault)
+    return None

@@ -10,7 +10,6 @@ from paraph.errors import Fault
 from paraph.files import write_private
 
 KEY_BYTES = 32
-KEY_FILE = "store.key"
 
 Keys = dict[str, bytes]  # by key id, oldest first
 
@@ -31,7 +30,22 @@ def write_keys(path: Path, keys: Iterable[bytes], *, replace: bool = True) -> No
     write_private(path, "".join(f"{key.hex()}\n" for key in keys).encode(), replace=replace)
 
 
-def read_keys(path: Path) -> Keys:
+def retired_path(key_file: Path, key_id: str) -> Path:
+    return key_file.with_name(f"{key_file.name}.retired-{key_id}")
+
+
+def keep_only(key_file: Path, kept: Keys) -> list[Path]:
+    """Move every other key to a file of its own, since older backups still need it."""
+    retired = []
+    for name, key in read_keys(key_file).items():
+        if name not in kept:
+            retired.append(retired_path(key_file, name))
+            write_keys(retired[-1], [key])
+    write_keys(key_file, kept.values())
+    return retired
+
+
+def read_keys(path: Path, *, must_be_private: bool = True) -> Keys:
     try:
         mode = stat.S_IMODE(path.stat().st_mode)
         content = path.read_bytes()
@@ -42,7 +56,7 @@ def read_keys(path: Path) -> Keys:
         raise Fault(f"cannot read the store key {path}: {error.strerror}; {advice}") from None
     # systemd grants a credential by an ACL, which shows as group bits.
     is_credential = str(path.parent) == os.environ.get("CREDENTIALS_DIRECTORY")
-    if mode & 0o077 and not is_credential:
+    if must_be_private and mode & 0o077 and not is_credential:
         raise Fault(f"others can use the store key {path} (mode {mode:o}); run: chmod 600 {path}")
     try:
         keys = [bytes.fromhex(line.decode()) for line in content.split()]

@@ -3,7 +3,7 @@
 from paraph.messages.admin import KeyInfo
 from paraph_verifier.store.records import Kind, Transaction
 
-PEER_KEY = Kind[KeyInfo]("peer-key", KeyInfo)
+PEER_KEY = Kind[KeyInfo]("peer-key", KeyInfo, lasting=True)
 
 
 def find(transaction: Transaction, public_key: bytes) -> KeyInfo | None:
@@ -19,8 +19,9 @@ def listed(transaction: Transaction) -> list[KeyInfo]:
 
 
 def revoke(transaction: Transaction, name: str) -> KeyInfo | None:
+    revoked = None
     for record, key in transaction.scan(PEER_KEY):
         if key and key.name == name:
             transaction.delete(PEER_KEY, record)
-            return key
-    return None
+            revoked = key
+    return revoked

@@ -1,4 +1,8 @@
-"""Profiles. A person's record names each of its parts, so that none can be swapped or left out."""
+"""Profiles. A person's record names each of its parts, so that none can be swapped or left out.
+
+A record of any kind whose name starts with a person's handle is that person's: erasure takes it,
+and a restore moves it with them. A record that leads from another name to a person is an index.
+"""
 
 import os
 from collections.abc import Sequence
@@ -6,6 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from paraph.messages.admin import Consent
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 from paraph_verifier.policy.lockout import Lockout
@@ -16,6 +21,8 @@ from paraph_verifier.store.sealing import Tampered, derive
 # An accept rewrites only the recent ones, which join the older ones a batch at a time.
 MAX_RECENT_FINGERPRINTS = 64
 MAX_OLDER_FINGERPRINTS = 2000
+
+HANDLE_LENGTH = 32
 
 Item = TypeVar("Item")
 
@@ -31,6 +38,8 @@ class Person(msgspec.Struct):
     scan_references: int = 0
     refreshed_references: int = 0
     parts: dict[str, str] = {}  # record names, by kind
+    consents: tuple[Consent, ...] = ()  # schema 0001 kept only `consent`
+    amended_serial: int = 0  # of two copies of a person, a restore keeps the one amended later
 
 
 class Alias(msgspec.Struct, frozen=True):
@@ -40,17 +49,23 @@ class Alias(msgspec.Struct, frozen=True):
 
 
 PERSON = Kind[Person]("person", Person)
-ALIAS = Kind[Alias]("alias", Alias)
+ALIAS = Kind[Alias]("alias", Alias, lasting=True)
 REFERENCES = Kind[tuple[Specimen, ...]]("references", tuple[Specimen, ...], compressed=True)
 REFRESHED = Kind[tuple[Signature, ...]]("refreshed", tuple[Signature, ...], compressed=True)
 FINGERPRINTS = Kind[tuple[bytes, ...]]("fingerprints", tuple[bytes, ...])
 OLDER_FINGERPRINTS = Kind[tuple[bytes, ...]]("older-fingerprints", tuple[bytes, ...])
-_PARTS: Sequence[Kind[Any]] = (REFERENCES, REFRESHED, FINGERPRINTS, OLDER_FINGERPRINTS)
+PARTS: Sequence[Kind[Any]] = (REFERENCES, REFRESHED, FINGERPRINTS, OLDER_FINGERPRINTS)
+INDEXES = (ALIAS,)
+
+
+def index_entries(person: Person) -> list[tuple[Kind[Alias], str]]:
+    """The kind and name of each index record that leads to this person."""
+    return [(ALIAS, person.pseudonym)]
 
 
 def handle(transaction: Transaction, user: str) -> str:
     """Stands for the id in the database, and starts the name of each of the person's records."""
-    return derive(transaction.secret_for("handles"), user.encode())[:16].hex()
+    return derive(transaction.secret_for("handles"), user.encode()).hex()[:HANDLE_LENGTH]
 
 
 def new_record_name(transaction: Transaction, user: str) -> str:
@@ -61,19 +76,34 @@ def find(transaction: Transaction, user: str) -> Person | None:
     return transaction.get(PERSON, handle(transaction, user))
 
 
+def new_pseudonym() -> str:
+    return os.urandom(8).hex()
+
+
+def consents(person: Person) -> tuple[Consent, ...]:
+    return person.consents or (Consent(person.enrolled_at, person.consent, "new"),)
+
+
 def create(transaction: Transaction, user: str, consent: str) -> Person:
-    person = Person(user, os.urandom(8).hex(), transaction.now, consent)
+    person = Person(user, new_pseudonym(), transaction.now, consent)
+    person.consents = (Consent(transaction.now, consent, "new"),)
     transaction.add(ALIAS, person.pseudonym, Alias(user))
     return person
 
 
 def save(transaction: Transaction, person: Person) -> None:
-    expires_at = person.expiry.at if person.expiry else None
-    transaction.put(PERSON, handle(transaction, person.user), person, expires_at)
+    first_look = transaction.moment.first_look(person.expiry) if person.expiry else None
+    transaction.put(PERSON, handle(transaction, person.user), person, first_look)
+
+
+def amend(transaction: Transaction, person: Person) -> None:
+    """Save a change that an admin made. Its audit record must follow."""
+    person.amended_serial = transaction.state.audit_head.serial + 1
+    save(transaction, person)
 
 
 def has_expired(transaction: Transaction, person: Person) -> bool:
-    return person.expiry is not None and transaction.now >= person.expiry.at
+    return person.expiry is not None and transaction.moment.has_passed(person.expiry)
 
 
 def read_part(
@@ -83,7 +113,7 @@ def read_part(
     return transaction.require(kind, name) if name else ()
 
 
-def _write_part(
+def write_part(
     transaction: Transaction, person: Person, kind: Kind[tuple[Item, ...]], items: Sequence[Item]
 ) -> None:
     if old_name := person.parts.pop(kind.name, None):
@@ -96,12 +126,12 @@ def _write_part(
 def set_references(transaction: Transaction, person: Person, items: Sequence[Specimen]) -> None:
     person.scan_references = sum(isinstance(item, Scan) for item in items)
     person.pen_references = len(items) - person.scan_references
-    _write_part(transaction, person, REFERENCES, items)
+    write_part(transaction, person, REFERENCES, items)
 
 
 def set_refreshed(transaction: Transaction, person: Person, items: Sequence[Signature]) -> None:
     person.refreshed_references = len(items)
-    _write_part(transaction, person, REFRESHED, items)
+    write_part(transaction, person, REFRESHED, items)
 
 
 def read_fingerprints(transaction: Transaction, person: Person) -> tuple[bytes, ...]:
@@ -114,26 +144,42 @@ def add_fingerprints(transaction: Transaction, person: Person, new: Sequence[byt
     recent = (*read_part(transaction, person, FINGERPRINTS), *new)
     if len(recent) > MAX_RECENT_FINGERPRINTS:
         older = read_part(transaction, person, OLDER_FINGERPRINTS) + recent
-        _write_part(transaction, person, OLDER_FINGERPRINTS, older[-MAX_OLDER_FINGERPRINTS:])
+        write_part(transaction, person, OLDER_FINGERPRINTS, older[-MAX_OLDER_FINGERPRINTS:])
         recent = ()
-    _write_part(transaction, person, FINGERPRINTS, recent)
+    write_part(transaction, person, FINGERPRINTS, recent)
+
+
+def drop_damaged_parts(transaction: Transaction, person: Person) -> None:
+    for kind in PARTS:
+        try:
+            read_part(transaction, person, kind)
+        except Tampered:
+            write_part(transaction, person, kind, ())
+    if REFERENCES.name not in person.parts:
+        set_references(transaction, person, ())
+    if REFRESHED.name not in person.parts:
+        set_refreshed(transaction, person, ())
 
 
 def erase(transaction: Transaction, user: str) -> str | None:
-    """Remove a profile, even a damaged one, and return the pseudonym that it had."""
+    """Remove all of a person's records, even damaged ones, and return their pseudonym."""
     name = handle(transaction, user)
     try:
-        pseudonym: str | None = transaction.require(PERSON, name).pseudonym
+        entries = index_entries(transaction.require(PERSON, name))
     except Tampered:
-        aliases = transaction.scan(ALIAS)
-        pseudonym = next((found for found, alias in aliases if alias == Alias(user)), None)
-    if pseudonym:
-        transaction.delete(ALIAS, pseudonym)
-    for kind in (PERSON, *_PARTS):
-        for found in transaction.names(kind, name):
-            transaction.delete(kind, found)
-    return pseudonym
+        entries = [
+            (kind, found)
+            for kind in INDEXES
+            for found, content in transaction.scan(kind)
+            if content == Alias(user)
+        ]
+    for kind, found in entries:
+        transaction.delete(kind, found)
+    for place in transaction.places(name):
+        transaction.drop(place)
+    return next((found for kind, found in entries if kind is ALIAS), None)
 
 
 def exists(transaction: Transaction, user: str) -> bool:
-    return bool(transaction.names(PERSON, handle(transaction, user)))
+    """Also where damage has left only a part of the profile."""
+    return any(transaction.names(kind, handle(transaction, user)) for kind in (PERSON, *PARTS))

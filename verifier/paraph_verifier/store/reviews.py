@@ -31,8 +31,9 @@ def add(transaction: Transaction, user: str, scan: Scan, score: float, days: flo
     if len(names_for(transaction, user)) >= MAX_REVIEWS_PER_PERSON:
         return False
     name = people.new_record_name(transaction, user)
-    expiry = Expiry.after(days, transaction.now, transaction.clock_s)
-    transaction.put(REVIEW, name, Waiting(user, transaction.now, score, expiry), expiry.at)
+    expiry = transaction.moment.expiry_after(days)
+    waiting = Waiting(user, transaction.now, score, expiry)
+    transaction.put(REVIEW, name, waiting, transaction.moment.first_look(expiry))
     transaction.add(REVIEW_SCAN, name, scan)
     return True
 
@@ -47,9 +48,15 @@ def waiting(transaction: Transaction) -> list[ReviewInfo]:
 
 
 def _info(transaction: Transaction, name: str, review: Waiting | None) -> ReviewInfo | None:
-    if review is None or transaction.now >= review.expiry.at:
+    if review is None or transaction.moment.has_passed(review.expiry):
         return None
-    return ReviewInfo(name, review.user, review.time, review.expiry.at, review.score)
+    expires_at = transaction.moment.date_of(review.expiry)
+    return ReviewInfo(name, review.user, review.time, expires_at, review.score)
+
+
+def incomplete(transaction: Transaction) -> set[str]:
+    """The names that have a review without its scan, or a scan without its review."""
+    return set(transaction.names(REVIEW)) ^ set(transaction.names(REVIEW_SCAN))
 
 
 def remove(transaction: Transaction, name: str) -> None:

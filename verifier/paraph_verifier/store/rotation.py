@@ -1,15 +1,17 @@
 """Rotating the store key while verifiers run. Any step may be interrupted and run again."""
 
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from paraph.errors import InputError
 from paraph_verifier.store import audit
-from paraph_verifier.store.keyfile import new_key, read_keys, write_keys
-from paraph_verifier.store.records import Transaction, place
+from paraph_verifier.store.keyfile import Keys, keep_only, new_key, read_keys, write_keys
+from paraph_verifier.store.records import Place, Transaction
 from paraph_verifier.store.schema import records
-from paraph_verifier.store.sealing import Tampered
+from paraph_verifier.store.sealing import KeyMissing, Tampered
 from paraph_verifier.store.store import Store
 
 BATCH = 100  # doors wait while one batch is sealed anew
@@ -21,62 +23,73 @@ class Rotation(NamedTuple):
     damaged_records: int
 
 
-def retired_path(key_file: Path, key_id: str) -> Path:
-    return key_file.with_name(f"{key_file.name}.retired-{key_id}")
-
-
-def prepare(key_file: Path) -> str:
+def prepare(store: Store, key_file: Path) -> str:
     """Put the next key into the file, unless it is there already, and return its id."""
+    _finish(store, key_file)
+    return _next_key_id(key_file)
+
+
+def rotate(store: Store, key_file: Path, actor: str) -> Rotation:
+    """Finish an interrupted rotation if there is one, and else make a new one."""
+    earlier, was_interrupted = _finish(store, key_file)
+    if was_interrupted:
+        return earlier
+    if not store.database.path and len(read_keys(key_file)) == 1:
+        advice = "run `paraph keys rotate --prepare`, and copy the key file to each first"
+        raise InputError(f"other verifiers may share this store; {advice}")
+    new_id = _next_key_id(key_file)
+    with store.writing() as transaction:
+        transaction.key_id, transaction.state.is_rotating = new_id, True
+        audit.append(transaction, audit.Entry("rotate-key", None, "done", actor=actor))
+    done, _ = _finish(store, key_file)
+    return done._replace(retired=earlier.retired + done.retired)
+
+
+def from_current_on(keys: Keys, current_id: str) -> Keys:
+    """The current key, and the next one if it has been prepared."""
+    return dict(dropwhile(lambda item: item[0] != current_id, keys.items()))
+
+
+def _next_key_id(key_file: Path) -> str:
     keys = read_keys(key_file)
     if len(keys) == 1:
         write_keys(key_file, [*keys.values(), new_key()])
     return list(read_keys(key_file))[-1]
 
 
-def rotate(store: Store, key_file: Path, actor: str) -> Rotation:
-    new_id = prepare(key_file)
-    with store.writing() as transaction:
-        if transaction.key_id != new_id:
-            transaction.key_id = new_id
-            audit.append(transaction, audit.Entry("rotate-key", None, "done", actor=actor))
-    damaged = 0
-    after: tuple[str, str] | None = ("", "")
-    while after:
-        with store.writing() as transaction:
-            after, skipped = _seal_anew(transaction, after)
-        damaged += skipped
+def _finish(store: Store, key_file: Path) -> tuple[Rotation, bool]:
+    """Leave nothing under a former key, and tell whether a rotation was under way.
+
+    A former key is also retired from the file of a host that missed the last copy.
+    """
+    resealed, damaged = seal_anew(store)
+    with store.reading() as transaction:
+        key_id, is_rotating = transaction.key_id, transaction.state.is_rotating
     store.database.scrub()
-    keys = read_keys(key_file)
-    return Rotation(new_id, keep_only(key_file, {new_id: keys[new_id]}), damaged)
+    retired = keep_only(key_file, from_current_on(read_keys(key_file), key_id))
+    if is_rotating:
+        with store.writing() as transaction:
+            transaction.state.is_rotating = False
+    return Rotation(key_id, retired, damaged), is_rotating or resealed > 0
 
 
-def keep_only(key_file: Path, kept: dict[str, bytes]) -> list[Path]:
-    """Move every other key to a file of its own, since older backups still need it."""
-    retired = []
-    for key_id, key in read_keys(key_file).items():
-        if key_id not in kept:
-            retired.append(retired_path(key_file, key_id))
-            write_keys(retired[-1], [key])
-    write_keys(key_file, kept.values())
-    return retired
-
-
-def _seal_anew(
-    transaction: Transaction, after: tuple[str, str]
-) -> tuple[tuple[str, str] | None, int]:
-    """One batch. Returns where the next one starts, and how many records would not open."""
-    kind, name, sealer = records.c.kind, records.c.name, transaction.sealer
-    query = sa.select(kind, name, records.c.key_id, records.c.sealed)
-    query = query.where(sa.tuple_(kind, name) > after, records.c.key_id != transaction.key_id)
-    rows = transaction.connection.execute(query.order_by(kind, name).limit(BATCH)).all()
+def seal_anew(store: Store) -> tuple[int, int]:
+    """Bring every record under the current key. Returns how many were, and how many won't open."""
+    with store.reading() as transaction:
+        query = sa.select(records.c.kind, records.c.name)
+        query = query.where(records.c.key_id != transaction.key_id)
+        places = [Place(*row) for row in transaction.connection.execute(query)]
     damaged = 0
-    for row in rows:
-        try:
-            content = sealer.open(row.key_id, place(row.kind, row.name), row.sealed)
-        except Tampered:
-            damaged += 1
-            continue
-        sealed = sealer.seal(transaction.key_id, place(row.kind, row.name), content)
-        update = records.update().where(kind == row.kind, name == row.name)
-        transaction.connection.execute(update.values(key_id=transaction.key_id, sealed=sealed))
-    return ((rows[-1].kind, rows[-1].name) if rows else None), damaged
+    for start in range(0, len(places), BATCH):
+        with store.writing() as transaction:
+            damaged += sum(not _seal(transaction, place) for place in places[start : start + BATCH])
+    return len(places) - damaged, damaged
+
+
+def _seal(transaction: Transaction, place: Place) -> bool:
+    try:
+        if found := transaction.get_packed(place):
+            transaction.put_packed(place, *found)
+    except (Tampered, KeyMissing):
+        return False
+    return True

@@ -2,17 +2,18 @@
 
 import sqlalchemy as sa
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = sa.MetaData()
+_BYTEWISE = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 
 # Everything but the audit trail is a sealed record. `expires_at` only says when to look at a
 # record again; its sealed content decides.
 records = sa.Table(
     "records",
     metadata,
-    sa.Column("kind", sa.Text, primary_key=True),
-    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("kind", _BYTEWISE, primary_key=True),
+    sa.Column("name", _BYTEWISE, primary_key=True),
     sa.Column("key_id", sa.Text, nullable=False),
     sa.Column("expires_at", sa.Double),
     sa.Column("padding", sa.LargeBinary, nullable=False),

@@ -15,7 +15,11 @@ SALT_BYTES = 24
 _NONCE = bytes(12)
 
 
-class KeyMissing(Fault):
+class MustRestart(Fault):
+    """What this process opened at its start is no longer the store, or its key."""
+
+
+class KeyMissing(MustRestart):
     pass
 
 

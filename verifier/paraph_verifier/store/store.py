@@ -3,21 +3,24 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self
 
 import sqlalchemy as sa
 
 from paraph.errors import Fault
-from paraph.places import Places
+from paraph.files import sync_folder, write_private
+from paraph.places import DATABASE_PASSWORD, STORE_KEY, Places
 from paraph.settings.verifier import VerifierSettings
-from paraph_verifier.store.clock import StoreClock
-from paraph_verifier.store.database import PASSWORD_FILE, Database
-from paraph_verifier.store.keyfile import KEY_FILE, Keys, create_key_file, new_key, read_keys
-from paraph_verifier.store.records import STATE, State, Transaction
+from paraph_verifier.store import audit
+from paraph_verifier.store.clock import Calendar, StoreClock
+from paraph_verifier.store.database import Database
+from paraph_verifier.store.draft import Draft
+from paraph_verifier.store.keyfile import Keys, create_key_file, new_key, read_keys
+from paraph_verifier.store.records import CALENDAR, STATE, State, Transaction
 from paraph_verifier.store.schema import REVISION
-from paraph_verifier.store.sealing import Sealer
+from paraph_verifier.store.sealing import MustRestart, Sealer
 
 
 class Store:
@@ -29,12 +32,20 @@ class Store:
         self._clock = StoreClock()
         if (revision := database.revision()) != REVISION:
             with database.migrating() as connection:
-                transaction = self._transaction(connection)
-                if revision is None and not transaction.count(STATE):
-                    transaction.begin_with(State(new_key()), next(iter(self.sealer.keys)))
-                    transaction.add(STATE, "", transaction.state)
-        with self.reading():
-            pass
+                self._set_up(self._transaction(connection), is_new=revision is None)
+        with database.reading() as connection:
+            transaction = self._transaction(connection)
+            transaction.load_state(lock=False)
+            self._secret = transaction.state.secret
+
+    def _set_up(self, transaction: Transaction, *, is_new: bool) -> None:
+        if is_new and not transaction.count(STATE):
+            transaction.begin_with(State(new_key()), next(iter(self.sealer.keys)))
+        else:
+            transaction.load_state(lock=True)
+            if transaction.state.date_offset_s is None:
+                _convert_from_0001(transaction)
+        transaction.save_state()
 
     def __enter__(self) -> Self:
         return self
@@ -45,47 +56,103 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         with self.database.reading() as connection:
-            transaction = self._transaction(connection)
-            transaction.load_state(lock=False)
-            yield transaction
+            yield self._begin(connection, lock=False)
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """Writers take turns, across all the verifiers of a site."""
         with self.database.writing() as connection:
-            transaction = self._transaction(connection)
-            transaction.load_state(lock=True)
+            transaction = self._begin(connection, lock=True)
             yield transaction
-            transaction.put(STATE, "", transaction.state)
+            transaction.save_state()
+
+    def _begin(self, connection: sa.Connection, *, lock: bool) -> Transaction:
+        transaction = self._transaction(connection)
+        transaction.load_state(lock=lock)
+        if transaction.state.secret != self._secret:
+            raise MustRestart(f"{self.database.name} now holds another store")
+        return transaction
 
     def _transaction(self, connection: sa.Connection) -> Transaction:
         return Transaction(connection, self.sealer, self._clock, self.database.padding)
 
 
+def _convert_from_0001(transaction: Transaction) -> None:
+    """The trail tells how the date has moved, so that a wrong one today is not taken on trust."""
+    calendar = Calendar()
+    audit.replay_dates(transaction, calendar, 0.0)
+    # Expiries of that schema are bare dates, which the latest records' dates fit best.
+    calendar.prove_lag(transaction.clock_s)
+    transaction.put(CALENDAR, "", calendar)
+    transaction.state.date_offset_s = calendar.position(0.0)
+    transaction.state.marks_since_serial = transaction.state.audit_head.serial
+    transaction.save_calendar()
+
+
 def key_path(places: Places) -> Path:
-    return places.secret(KEY_FILE)
+    return places.secret(STORE_KEY)
 
 
-def database_of(places: Places, settings: VerifierSettings) -> Database:
+def database_of(
+    places: Places, settings: VerifierSettings, fallback_password: bytes | None = None
+) -> Database:
     if settings.database is None:
         return Database(places.store)
-    path = places.secret(PASSWORD_FILE)
-    return Database(settings.database, path.read_text().rstrip("\n") if path.exists() else None)
+    path = places.secret(DATABASE_PASSWORD)
+    password = path.read_bytes() if path.exists() else fallback_password
+    return Database(settings.database, password.decode().rstrip("\r\n") if password else None)
+
+
+def create_key(places: Places) -> None:
+    """A new key comes with leave to make one new store, at the verifier's first start."""
+    places.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_private(places.first_start, b"", replace=True)
+    create_key_file(key_path(places))
+
+
+def end_first_start(places: Places) -> None:
+    if places.first_start.exists():
+        places.first_start.unlink()
+        sync_folder(places.state)
+
+
+def no_store(places: Places, database: Database) -> Fault:
+    if database.path and database.path.exists():
+        return Fault(f"{database.name} is empty or not a store; run `paraph restore`")
+    if places.first_start.exists() or not key_path(places).exists():
+        return Fault(f"there is no store at {database.name}; `paraph serve` makes one")
+    return Fault(
+        f"the store {database.name} is gone, though its key is here; put it back, or run "
+        f"`paraph restore`. To start with nobody enrolled, move {places.config / STORE_KEY} "
+        "away and, under systemd, run `paraph install --new-key`"
+    )
 
 
 def open_store(places: Places, settings: VerifierSettings, *, create: bool = False) -> Store:
-    database, path = database_of(places, settings), key_path(places)
-    if database.revision() is None:
-        if database.path and database.path.exists():
-            raise Fault(f"{database.name} is empty or not a store; restore a backup")
-        if not create:
-            raise Fault(f"there is no store at {database.name}; `paraph serve` makes one")
-        if not path.exists():
-            create_key_file(path)
-        if database.path:
-            with database.replacement() as fresh:
-                Store(fresh, lambda: read_keys(path))
-    return Store(database, lambda: read_keys(path))
+    """With `create`, a store is made if there has never been one for this key."""
+    path = key_path(places)
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(database_of(places, settings)))
+        if database.revision() is None:
+            has_had_one = path.exists() and not places.first_start.exists()
+            if not create or has_had_one or (database.path and database.path.exists()):
+                raise no_store(places, database)
+            if not path.exists():
+                create_key(places)
+            if database.path:
+                with closing(Draft(places.state)) as fresh:
+                    Store(fresh, lambda: read_keys(path))
+                    fresh.replace(database)
+        store = Store(database, lambda: read_keys(path))
+        database.stay_in_place()
+        end_first_start(places)
+        on_failure.pop_all()
+    return store
+
+
+def sole_use_of_key(places: Places) -> AbstractContextManager[None]:
+    lock = key_path(places).with_suffix(".lock")
+    return sole_use(lock, "a rotation or a restore is under way; wait for it to end")
 
 
 @contextmanager

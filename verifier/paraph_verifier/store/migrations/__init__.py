@@ -1,1 +1,1 @@
-"""Alembic migrations. `database.migrate` runs them."""
+"""Alembic migrations, which `Database.migrating` runs. `Store` converts what is sealed."""

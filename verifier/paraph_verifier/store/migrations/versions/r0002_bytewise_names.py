@@ -1,0 +1,16 @@
+"""Names sort bytewise, so that a range of them is complete in every locale.
+
+Sealed records gain fields too, which a release of schema 0001 would drop as it rewrote them.
+"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    if op.get_bind().dialect.name == "postgresql":
+        for column in ("kind", "name"):
+            op.alter_column("records", column, type_=sa.Text(collation="C"))
