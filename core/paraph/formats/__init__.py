@@ -30,6 +30,11 @@ __all__ = [
 ]
 
 MAX_FILE_BYTES = 16 << 20  # of a pen file; the longest signature takes under half of it
+# Parsing takes some 80 bytes for each value and 250 for each list or object, so they are counted
+# first. A file of 120,000 points, the most that is read, stays below both limits.
+MAX_VALUES = 2_000_000
+MAX_BRACKETS = 400_000
+_SEPARATORS_TO_SPACE = bytes(32 if byte in b",;" or byte <= 32 else 120 for byte in range(256))
 HEAD_BYTES = 4096  # enough to tell the format
 
 
@@ -123,11 +128,20 @@ def _has_header(text: bytes) -> bool:
 def decode_signature(content: bytes, name: str, options: ReadOptions = NO_OPTIONS) -> Signature:
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"it is over {MAX_FILE_BYTES >> 20} MB, far too large for one signature")
+    if name != "iso":
+        _check_counts(content)
     parse = getattr(import_module(f"{__name__}.{FORMATS[name].module}"), FORMATS[name].parser)
     # Only digits and names in ASCII matter, so a title in another encoding does no harm.
     source = content if name in ("iso", "inkml") else content.decode("utf-8-sig", "replace")
     signature: Signature = parse(source, options)
     return signature
+
+
+def _check_counts(text: bytes) -> None:
+    if text.count(b"[") + text.count(b"{") > MAX_BRACKETS:
+        raise InputError(f"it has more than {MAX_BRACKETS:,} lists, far too many for one signature")
+    if text.translate(_SEPARATORS_TO_SPACE).count(b" x") > MAX_VALUES:
+        raise InputError(f"it has more than {MAX_VALUES:,} values, far too many for one signature")
 
 
 def format_for(path: Path) -> str:
