@@ -4,13 +4,23 @@ SOURCES := core drivers daemon verifier terminal desk deploy tools cli
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint test-system soak bench accuracy
+.PHONY: demo test test-floors lint test-system soak bench accuracy
 
 demo: .venv/.base
 	$(BIN)/paraph demo
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# The oldest version of each library that pyproject.toml allows, in an environment of its own.
+test-floors:
+	$(PYTHON) -m venv --clear build/floors
+	sed -n '/^dependencies/,/^train/p' pyproject.toml | grep -v '^train' | grep -o '"[^"]*>=[^"]*"' \
+		| sed 's/"//g; s/\[binary\]//; s/>=/==/' > build/floors/constraints.txt
+	build/floors/bin/pip install --quiet --disable-pip-version-check --no-compile \
+		--constraint build/floors/constraints.txt --editable '.[scans,plots,terminal,postgres]' \
+		hypothesis pytest pytest-timeout
+	NUMBA_CACHE_DIR=build/floors/numba build/floors/bin/pytest tests/test_libraries.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
