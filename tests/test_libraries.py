@@ -1,21 +1,21 @@
 """A quick pass through every library. `make test-floors` runs it on the oldest that are allowed."""
 
-from importlib import import_module
+from contextlib import suppress
 
 import pytest
-from typer.testing import CliRunner
 
 from paraph.formats import read_specimen, write_signature
-from paraph_cli.main import COMMANDS
+from paraph_cli.main import COMMANDS, run
 from paraph_tools.simulated.sandbox import Sandbox
 from tests.commands import paraph
 from tests.peers import enroll, genuine
 
 
 @pytest.mark.parametrize("name", [name for group in COMMANDS.values() for name in group])
-def test_every_command_has_its_help(name):
-    shown = CliRunner().invoke(import_module(f"paraph_cli.commands.{name}").app, ["--help"])
-    assert (shown.exception, shown.output[:6]) == (None, "Usage:")
+def test_every_command_has_its_help(name, capsys):
+    with suppress(SystemExit):
+        run([name, "--help"])
+    assert capsys.readouterr().out.startswith(f"Usage: paraph {name}")
 
 
 @pytest.mark.parametrize("suffix", [".json", ".inkml", ".png"])

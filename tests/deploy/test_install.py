@@ -177,7 +177,7 @@ def test_undo_asks_first_and_keeps_the_profiles_the_key_and_what_is_not_ours(roo
     install(root)
     kept = [root / "var/lib/paraph/store.db", root / UNITS / "paraph-capture.service.d/mine.conf"]
     for path in kept:
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
     assert install(root, "--undo").returncode == 2
     assert units(root)
