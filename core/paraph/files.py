@@ -1,6 +1,7 @@
 """Writing files that hold secrets or pen data."""
 
 import errno
+import glob
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -42,6 +43,12 @@ def _open_draft(path: Path) -> tuple[int, Path]:
         with suppress(OSError):
             return os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o600), draft
     return os.open(draft, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600), draft
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a kill left in the instant before the rename, or on a plainer file system."""
+    for draft in path.parent.glob(f"{glob.escape(path.name[:50])}.????????.partial"):
+        draft.unlink(missing_ok=True)
 
 
 def sync_folder(path: Path) -> None:

@@ -183,7 +183,8 @@ def test_undo_asks_first_and_keeps_the_profiles_the_key_and_what_is_not_ours(roo
     assert units(root)
     assert install(root, "--undo", "--yes").returncode == 0
     left = [path for path in files(root) if "paraph" in str(path.relative_to(root))]
-    assert left == sorted([*kept, root / "etc/paraph/paraph.toml", root / "etc/paraph/store.key"])
+    made = ["etc/paraph/paraph.toml", "etc/paraph/store.key", "var/lib/paraph/first-start"]
+    assert left == sorted([*kept, *(root / name for name in made)])
 
 
 def test_a_command_that_pip_put_there_is_left_alone(root):

@@ -77,7 +77,7 @@ def _about_store(done: "Restored") -> Iterator[str]:
         "Mended from the backup": changes.from_backup,
         "Brought back": changes.brought_back,
         "Erased since, and left out unless you pass --bring-back ID": changes.left_out,
-        "Damaged, and not in the backup as they last were; enroll them again": changes.must_enroll_again,
+        "Damaged beyond what the backup mends; enroll them again": changes.must_enroll_again,
     }.items():
         if users:
             more = f" and {len(users) - IDS_SHOWN} more" if len(users) > IDS_SHOWN else ""

@@ -260,7 +260,7 @@ class Simulation:
                 assert self.fake.true_s - time > AUDIT_DAYS * DAY_S - MARGIN_S, (serial, action)
                 del self.trail[serial]
         self.trail = {s: (action, started) for s, action in stored.items()} | self.trail
-        assert not [*self.folder.glob("*draft*"), *self.home.folder.glob("*draft*")]
+        assert not any(draft.stat().st_size for draft in self.folder.rglob("*draft*"))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

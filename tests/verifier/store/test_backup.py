@@ -69,6 +69,13 @@ def test_a_killed_backup_leaves_no_file_and_no_record(home, store, tmp_path, at)
     assert (list(tmp_path.iterdir()), home.trail(action="backup")) == ([], [])
 
 
+def test_the_next_backup_removes_what_a_kill_at_the_last_instant_left(home, store, tmp_path):
+    command = [sys.executable, "-c", KILLED_BACKUP, "replace", tmp_path / "nightly.db"]
+    subprocess.run(command, env={"PARAPH_HOME": str(home.folder)})
+    assert [path.suffix for path in tmp_path.iterdir()] == [".partial"]
+    assert [home.back_up(tmp_path / "nightly.db").file] == list(tmp_path.iterdir())
+
+
 def test_a_backup_without_room_keeps_the_last_one(home, store, tmp_path):
     good = home.back_up(tmp_path / "nightly.db").file.read_bytes()
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(good) // 2, resource.RLIM_INFINITY))

@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from paraph.errors import Fault
-from paraph.files import private_file
+from paraph.files import private_file, remove_drafts
 from paraph_verifier.store.database import JOURNAL_SUFFIXES, Damaged, Database, is_damage
 from paraph_verifier.store.schema import REVISION, metadata
 
@@ -95,6 +95,7 @@ class Draft(Database):
 
     def save_as(self, path: Path) -> None:
         """Take the place of `path` and its journals in one step. The draft is used up."""
+        remove_drafts(path)
         with private_file(path, replace=True) as stream:
             # From the end, giving back the room as it goes.
             size = os.fstat(self._descriptor).st_size

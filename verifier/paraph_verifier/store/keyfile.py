@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from paraph.errors import Fault
-from paraph.files import write_private
+from paraph.files import remove_drafts, write_private
 
 KEY_BYTES = 32
 
@@ -27,6 +27,7 @@ def create_key_file(path: Path) -> None:
 
 
 def write_keys(path: Path, keys: Iterable[bytes], *, replace: bool = True) -> None:
+    remove_drafts(path)
     write_private(path, "".join(f"{key.hex()}\n" for key in keys).encode(), replace=replace)
 
 
