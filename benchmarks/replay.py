@@ -15,12 +15,29 @@ import numpy as np
 from paraph.formats import read_specimen
 from paraph.scan import Scan
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES
+from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES, together
+from paraph.signature import Signature
 from paraph_tools.parallel import parallel_map
 from paraph_verifier.matching.replay import fingerprint, is_replay, unlikeness
 
-HONEST = "honest repeats"
-TIMED_AGAINST = 60
+HONEST, HONEST_OPENINGS = "honest repeats", "honest repeats, cut"
+TIMED_AGAINST = 2000
+
+
+def cut(signature, chance):
+    """The first 60 to 100% of its samples."""
+    left = int(sum(signature.down) * chance.uniform(0.6, 1))
+    strokes = []
+    for stroke in signature.strokes():
+        strokes.append(stroke[:left])
+        left -= len(strokes[-1])
+    return Signature.from_strokes(strokes)
+
+
+CUTS = {
+    "cut": cut,
+    "cut, all five, through a pad": together(cut, PEN_DISGUISES["all five, through a pad"]),
+}
 
 
 def trials(samples, copies, seed):
@@ -30,7 +47,10 @@ def trials(samples, copies, seed):
     specimens = list(dict.fromkeys(read_specimen(sample.path) for sample in samples))
     prints = [fingerprint(specimen) for specimen in specimens]
     found = {HONEST: [unlikeness(prints[n], prints[:n]) for n in range(1, len(prints))]}
-    disguises = SCAN_DISGUISES if isinstance(specimens[0], Scan) else PEN_DISGUISES
+    disguises = SCAN_DISGUISES if isinstance(specimens[0], Scan) else PEN_DISGUISES | CUTS
+    if disguises is not SCAN_DISGUISES:
+        openings = [fingerprint(cut(specimen, chance)) for specimen in specimens]
+        found[HONEST_OPENINGS] = [unlikeness(openings[n], prints[:n]) for n in range(1, len(prints))]
     for name, disguise in disguises.items():
         chosen = chance.permutation(len(specimens))[:copies]
         found[name] = [
@@ -54,10 +74,10 @@ def report(sets, copies, jobs):
     for found, _, _ in results:
         for name, values in found.items():
             pooled[name] += values
-    print("| Probe | Caught | % | Unlikeness: least, median, 99th percentile |\n|---|---|---|---|")
+    print("| Probe | Caught | % | Unlikeness: least, 1st percentile, median, 99th percentile |\n|---|---|---|---|")
     for name, values in pooled.items():
         caught = sum(value < 1 for value in values)
-        spread = ", ".join(f"{each:.2f}" for each in np.percentile(values, [0, 50, 99]))
+        spread = ", ".join(f"{each:.2f}" for each in np.percentile(values, [0, 1, 50, 99]))
         print(
             f"| {name} | {caught} of {len(values)} | {100 * caught / len(values):.2f} | {spread} |"
         )

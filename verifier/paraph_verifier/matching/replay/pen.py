@@ -1,5 +1,9 @@
-"""Copies of pen signatures: the same path, after the best affine map and the best timing."""
+"""Copies of pen signatures: the same path, after the best affine map and the best timing.
 
+A look may accept a signature before its end, so a copy of the opening alone is a copy too.
+"""
+
+from paraph_verifier.matching.replay.overlaps import Outlines, likeliest_overlaps
 from collections.abc import Sequence
 
 import numpy as np
@@ -50,16 +54,24 @@ def outline(signature: Signature) -> bytes:
 
 def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
     """Narrow the outlines down to the closest, then find timing and affine map in turns."""
-    paths = _unpacked([probe, *known])
-    invariant = _without_affine(paths)
-    rough = dtw.distances(invariant[0], dtw.Bank(invariant[1:]), COARSE_PENALTY)
-    candidates = 1 + rough.argsort()[:CANDIDATES]
-    alignments = dtw.align(invariant[0], dtw.Bank(invariant[candidates]), COARSE_PENALTY)[1]
-    fits = [
-        (*_fit(paths[0], paths[index], steps), paths[index])
-        for index, steps in zip(candidates, alignments, strict=True)
+    outlines = np.frombuffer(b"".join([probe, *known]), np.int8).reshape(-1, 2, POINTS)
+    overlaps = likeliest_overlaps(outlines[0], outlines[1:])
+    ours = _normalised([_opening(outlines[0], each.probe_share) for each in overlaps])
+    theirs = _normalised([_opening(outlines[1 + each.known], each.known_share) for each in overlaps])
+    alignments = [
+        dtw.align(own, dtw.Bank([other]), COARSE_PENALTY)
+        for own, other in zip(_without_affine(ours), _without_affine(theirs), strict=True)
     ]
-    return _refined(paths[0], *min(fits, key=lambda fit: fit[1]))
+    closest = np.argsort([totals[0] for totals, _ in alignments])[:CANDIDATES]
+    fits = {at: _fit(ours[at], theirs[at], alignments[at][1][0]) for at in closest}
+    best = min(fits, key=lambda at: fits[at][1])
+    return _refined(ours[best], *fits[best], theirs[best])
+
+
+def _opening(outline: Outlines, share: float) -> Floats:
+    """The first `share` of an outline's points, spread over as many as a whole one has."""
+    marks = np.linspace(0, share * (POINTS - 1), POINTS)
+    return np.array([np.interp(marks, np.arange(POINTS), axis) for axis in outline])
 
 
 def _refined(probe: Floats, affine: Floats, gap: float, known: Floats) -> float:
@@ -73,11 +85,11 @@ def _refined(probe: Floats, affine: Floats, gap: float, known: Floats) -> float:
     return gap / tolerance
 
 
-def _unpacked(outlines: Sequence[bytes]) -> Floats:
+def _normalised(outlines: Sequence[Floats]) -> Floats:
     """Rows of x, y and 1, centred and in radii."""
     paths = np.ones((len(outlines), 3, POINTS), np.float32)
     points = paths[:, :2]
-    points[:] = np.frombuffer(b"".join(outlines), np.int8).reshape(points.shape)
+    points[:] = outlines
     points -= points.mean(axis=2, keepdims=True)
     points /= np.sqrt(_mean_product(points, points).sum(axis=1, keepdims=True) + 1e-6)
     return paths
