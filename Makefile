@@ -4,10 +4,13 @@ SOURCES := core drivers daemon verifier terminal desk deploy tools cli
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test test-floors lint test-system soak bench accuracy
+.PHONY: demo demo-web test test-floors lint test-system soak bench accuracy
 
 demo: .venv/.base
 	$(BIN)/paraph demo
+
+demo-web: .venv/.web
+	$(BIN)/paraph demo --web
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
@@ -46,6 +49,10 @@ $(BIN)/pip:
 .venv/.base: pyproject.toml constraints.txt | $(BIN)/pip
 	$(PIP) --editable .
 	$(BIN)/python -m compileall -q $(SOURCES)
+	touch $@
+
+.venv/.web: .venv/.base
+	$(PIP) --editable '.[terminal,scans]'
 	touch $@
 
 # aeon asks for older libraries than we pin, and all peers must run on the same ones.

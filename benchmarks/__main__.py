@@ -16,9 +16,9 @@ def main():
         "dtw": [],
         "compare": pens,
         "service": [corpora / "susig-visual"],
-        "ending": [*pens, corpora / "sigcomp2009-pairs"],
+        "door": pens[2:],
         "capture": [],
-        "ink": [],
+        "live_ink": pens,
         "importing": [],
         "throughput": [],
     }

@@ -1,6 +1,6 @@
 """How many disguised copies the replay check catches, and how many honest repeats.
 
-    python benchmarks/replay.py CORPUS...
+    python -m benchmarks.replay CORPUS...
 
 An honest signature meets every earlier one of its writer. A copy meets all of that writer's.
 """
@@ -16,9 +16,9 @@ from paraph.formats import read_specimen
 from paraph.scan import Scan
 from paraph_tools.evaluation.corpora import find_writers
 from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES, together
-from paraph.signature import Signature
 from paraph_tools.parallel import parallel_map
 from paraph_verifier.matching.replay import fingerprint, is_replay, unlikeness
+from tests.inks import opening
 
 HONEST, HONEST_OPENINGS = "honest repeats", "honest repeats, cut"
 TIMED_AGAINST = 2000
@@ -26,12 +26,7 @@ TIMED_AGAINST = 2000
 
 def cut(signature, chance):
     """The first 60 to 100% of its samples."""
-    left = int(sum(signature.down) * chance.uniform(0.6, 1))
-    strokes = []
-    for stroke in signature.strokes():
-        strokes.append(stroke[:left])
-        left -= len(strokes[-1])
-    return Signature.from_strokes(strokes)
+    return opening(signature, chance.uniform(0.6, 1))
 
 
 CUTS = {
@@ -50,7 +45,9 @@ def trials(samples, copies, seed):
     disguises = SCAN_DISGUISES if isinstance(specimens[0], Scan) else PEN_DISGUISES | CUTS
     if disguises is not SCAN_DISGUISES:
         openings = [fingerprint(cut(specimen, chance)) for specimen in specimens]
-        found[HONEST_OPENINGS] = [unlikeness(openings[n], prints[:n]) for n in range(1, len(prints))]
+        found[HONEST_OPENINGS] = [
+            unlikeness(openings[n], prints[:n]) for n in range(1, len(prints))
+        ]
     for name, disguise in disguises.items():
         chosen = chance.permutation(len(specimens))[:copies]
         found[name] = [
@@ -74,7 +71,8 @@ def report(sets, copies, jobs):
     for found, _, _ in results:
         for name, values in found.items():
             pooled[name] += values
-    print("| Probe | Caught | % | Unlikeness: least, 1st percentile, median, 99th percentile |\n|---|---|---|---|")
+    print("| Probe | Caught | % | Unlikeness: least, 1st percentile, median, 99th percentile |")
+    print("|---|---|---|---|")
     for name, values in pooled.items():
         caught = sum(value < 1 for value in values)
         spread = ", ".join(f"{each:.2f}" for each in np.percentile(values, [0, 1, 50, 99]))

@@ -3,10 +3,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from hypothesis.internal.conjecture import providers
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-BROWSER_LIMIT_MS = 120_000
+BROWSER_LIMIT_MS = 60_000
 
 settings.register_profile(
     "seeded",
@@ -17,9 +16,6 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
-# Hypothesis also draws on constants in whichever of our modules happen to be loaded, so that a
-# seeded test would meet other examples after other tests.
-providers._get_local_constants = lambda: providers._local_constants
 
 
 def missing(what):

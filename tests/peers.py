@@ -15,9 +15,11 @@ from paraph.link import Change, open_links
 from paraph.messages import pad as m
 from paraph.messages.admin import ToAdmin
 from paraph.messages.base import PadInfo, Role
+from paraph.messages.client import Claim, Prompt
 from paraph.places import Places
 from paraph.settings import load_settings
 from paraph_tools.synthetic import Writer
+from paraph_verifier.service.attempt import LEAST_TIME_TO_SIGN_S
 
 NO_RATE_LIMIT = "attempts_per_pad_per_minute = 1000000000"
 
@@ -76,6 +78,11 @@ class Wire:
     def send(self, message):
         self.socket.send(message if isinstance(message, bytes) else msgspec.msgpack.encode(message))
 
+    def flush(self):
+        """Returns once the verifier has read all that was sent."""
+        self.send(b"")
+        self.expect(m.Refusal)
+
     def expect(self, kind):
         """The next message of this kind. `skipped` holds those before it."""
         self.skipped = []
@@ -110,8 +117,11 @@ class QuickPad:
         for link in self._links:
             link.close()
 
-    def verify(self, client, user, signature, **options):
-        self.signatures.put(signature)
+    def verify(self, client, user, signature, *more, **options):
+        for each in (signature, *more):
+            self.signatures.put(each)
+        # With so little time, a near miss is rejected and not asked for once more.
+        options.setdefault("timeout_s", None if more else LEAST_TIME_TO_SIGN_S)
         try:
             return client.verify(user, pad=self.name, **options)
         finally:
@@ -133,7 +143,7 @@ class QuickPad:
         elif isinstance(message, m.Arm):
             link.send(m.Armed(message.nonce))
             if not self.signatures.empty():
-                signed = m.Signed(message.nonce, self.signatures.get())
+                signed = m.Signed(message.nonce, self.signatures.get(), 0)
                 self.before_sending()
                 link.send(signed)
 
@@ -147,3 +157,25 @@ def quick_pad(sandbox, name="quick"):
 
 def wait_for_pad(sandbox, name="quick"):
     sandbox.wait_for(lambda status: name in [pad.name for pad in status.pads])
+
+
+@contextmanager
+def manual_pad(sandbox, name="manual"):
+    """A pad whose every message the test sends."""
+    with Wire(sandbox.home, Role.PAD) as wire:
+        wire.send(m.Pads((PadInfo(name),)))
+        wire.flush()
+        wait_for_pad(sandbox, name)
+        yield wire
+
+
+def arm(door, daemon, user, **options):
+    door.send(Claim(user, "manual", **options))
+    return answer_arming(door, daemon)[0]
+
+
+def answer_arming(door, daemon):
+    """The nonce, and the prompt that the client gets."""
+    nonce = daemon.expect(m.Arm).nonce
+    daemon.send(m.Armed(nonce))
+    return nonce, door.expect(Prompt)

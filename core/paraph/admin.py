@@ -1,11 +1,12 @@
 """The admin role: enroll, submit files, see scores, export and erase."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any, Literal
 
 import msgspec
 
-from paraph.client import Client, OnEvent, Refused
+from paraph.blocking import blocking
+from paraph.client import AsyncClient, Client, OnEvent, Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
 from paraph.messages.client import Result
@@ -14,13 +15,13 @@ from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
 
-class Admin(Client):
+class AsyncAdmin(AsyncClient):
     """A refusal raises `Refused` and a fault `Fault`, except where the answer is a `Result`."""
 
     _role = Role.ADMIN
     _incoming = m.ToAdmin
 
-    def enroll(
+    async def enroll(
         self,
         user: str,
         specimens: Sequence[Specimen] = (),
@@ -43,77 +44,112 @@ class Admin(Client):
         request = m.Enroll(
             user, consent, tuple(specimens), mode, count, pad, timeout_s, expires_in_days
         )
-        return self._ask(request, m.User, on_event)
+        return await self._ask(request, m.User, on_event)
 
-    def submit(self, user: str, specimen: Specimen) -> Result:
+    async def submit(self, user: str, specimen: Specimen) -> Result:
         """Verify a signature from a file. One that cannot be scored raises `Refused`."""
-        return self._decision(m.Submit(user, specimen))
+        return await self._decision(m.Submit(user, specimen))
 
-    def capture(
+    async def capture(
         self,
         *,
         pad: str | None = None,
         timeout_s: float | None = None,
         on_event: OnEvent | None = None,
     ) -> Signature:
-        return self._ask(m.Capture(pad, timeout_s), m.Captured, on_event).signature
+        return (await self._ask(m.Capture(pad, timeout_s), m.Captured, on_event)).signature
 
-    def users(self) -> list[m.User]:
+    async def users(self) -> list[m.User]:
         users: list[m.User] = []
         after: str | None = ""
         while after is not None:
-            page = self._ask(m.ListUsers(after), m.UserPage)
+            page = await self._ask(m.ListUsers(after), m.UserPage)
             users += page.users
             after = page.after
         return sorted(users, key=lambda user: user.user)
 
-    def user(self, user: str) -> m.User:
-        return self._ask(m.ShowUser(user), m.User)
+    async def user(self, user: str) -> m.User:
+        return await self._ask(m.ShowUser(user), m.User)
 
-    def unlock(self, user: str) -> m.User:
-        return self._ask(m.Unlock(user), m.User)
+    async def unlock(self, user: str) -> m.User:
+        return await self._ask(m.Unlock(user), m.User)
 
-    def set_expiry(self, user: str, expires_in_days: float | None) -> m.User:
-        return self._ask(m.SetExpiry(user, expires_in_days), m.User)
+    async def set_expiry(self, user: str, expires_in_days: float | None) -> m.User:
+        return await self._ask(m.SetExpiry(user, expires_in_days), m.User)
 
-    def check_date(self, confirmed: float | None = None) -> m.DateCheck:
-        return self._ask(m.CheckDate(confirmed), m.DateCheck)
+    async def check_date(self, confirmed: float | None = None) -> m.DateCheck:
+        return await self._ask(m.CheckDate(confirmed), m.DateCheck)
 
-    def export(self, user: str) -> m.Exported:
-        return self._ask(m.Export(user), m.Exported)
+    async def export(self, user: str) -> m.Exported:
+        return await self._ask(m.Export(user), m.Exported)
 
-    def erase(self, user: str) -> None:
-        self._ask(m.Erase(user), m.Done)
+    async def erase(self, user: str) -> None:
+        await self._ask(m.Erase(user), m.Done)
 
-    def audit(self, *, limit: int | None = None, **filters: Any) -> Iterator[m.AuditRecord]:
-        """The records that match the fields of `ReadAudit`, fetched page by page."""
+    async def audit_pages(
+        self, *, limit: int | None = None, **filters: Any
+    ) -> AsyncIterator[Sequence[m.AuditRecord]]:
+        """The records that match the fields of `ReadAudit`."""
         request = m.ReadAudit(**filters)
         while limit is None or limit > 0:
             size = min(limit or m.MAX_PAGE, m.MAX_PAGE)
-            records = self._ask(msgspec.structs.replace(request, limit=size), m.AuditPage).records
-            yield from records
+            records = (
+                await self._ask(msgspec.structs.replace(request, limit=size), m.AuditPage)
+            ).records
+            yield records
             if len(records) < size:
                 return
             limit = limit and limit - size
             request = msgspec.structs.replace(request, after=records[-1].serial)
 
-    def check_audit(self, earlier_head: str | None = None) -> m.AuditCheck:
-        return self._ask(m.CheckAudit(earlier_head), m.AuditCheck)
+    async def check_audit(self, earlier_head: str | None = None) -> m.AuditCheck:
+        return await self._ask(m.CheckAudit(earlier_head), m.AuditCheck)
 
-    def reviews(self) -> tuple[m.ReviewInfo, ...]:
-        return self._ask(m.ListReviews(), m.Reviews).reviews
+    async def reviews(self) -> tuple[m.ReviewInfo, ...]:
+        return (await self._ask(m.ListReviews(), m.Reviews)).reviews
 
-    def review(self, review: str) -> m.Review:
-        return self._ask(m.ShowReview(review), m.Review)
+    async def review(self, review: str) -> m.Review:
+        return await self._ask(m.ShowReview(review), m.Review)
 
-    def close_review(self, review: str, verdict: Literal["accept", "reject", "discard"]) -> None:
-        self._ask(m.CloseReview(review, verdict), m.Done)
+    async def close_review(
+        self, review: str, verdict: Literal["accept", "reject", "discard"]
+    ) -> None:
+        await self._ask(m.CloseReview(review, verdict), m.Done)
 
-    def issue_key(self, name: str, role: Role, public_key: str, pad: str | None) -> None:
-        self._ask(m.IssueKey(name, role, public_key, pad), m.Done)
+    async def issue_key(self, name: str, role: Role, public_key: str, pad: str | None) -> None:
+        await self._ask(m.IssueKey(name, role, public_key, pad), m.Done)
 
-    def revoke_key(self, name: str) -> None:
-        self._ask(m.RevokeKey(name), m.Done)
+    async def revoke_key(self, name: str) -> None:
+        await self._ask(m.RevokeKey(name), m.Done)
 
-    def keys(self) -> m.Keys:
-        return self._ask(m.ListKeys(), m.Keys)
+    async def keys(self) -> m.Keys:
+        return await self._ask(m.ListKeys(), m.Keys)
+
+
+class Admin(Client):
+    """`AsyncAdmin` for programs without asyncio."""
+
+    _wrapped = AsyncAdmin
+    wrapped: AsyncAdmin
+
+    enroll = blocking(AsyncAdmin.enroll)
+    submit = blocking(AsyncAdmin.submit)
+    capture = blocking(AsyncAdmin.capture)
+    users = blocking(AsyncAdmin.users)
+    user = blocking(AsyncAdmin.user)
+    unlock = blocking(AsyncAdmin.unlock)
+    set_expiry = blocking(AsyncAdmin.set_expiry)
+    check_date = blocking(AsyncAdmin.check_date)
+    export = blocking(AsyncAdmin.export)
+    erase = blocking(AsyncAdmin.erase)
+    check_audit = blocking(AsyncAdmin.check_audit)
+    reviews = blocking(AsyncAdmin.reviews)
+    review = blocking(AsyncAdmin.review)
+    close_review = blocking(AsyncAdmin.close_review)
+    issue_key = blocking(AsyncAdmin.issue_key)
+    revoke_key = blocking(AsyncAdmin.revoke_key)
+    keys = blocking(AsyncAdmin.keys)
+
+    def audit(self, *, limit: int | None = None, **filters: Any) -> Iterator[m.AuditRecord]:
+        for page in self.each(self.wrapped.audit_pages(limit=limit, **filters)):
+            yield from page

@@ -6,20 +6,23 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
+from math import inf
 from typing import Any
 
 import zmq
+import zmq.asyncio
 
 from paraph.errors import Fault
 from paraph.link import Change, Link, open_links
-from paraph.messages.base import Message, Refusal, Role
-from paraph.messages.client import Event, Ink, Prompt, Result, Working
+from paraph.messages.base import Message, Refusal, Role, encode
+from paraph.messages.client import Event, Fresh, Ink, Prompt, Result, Working
 from paraph.places import Places
 from paraph.reasons import Reason
 from paraph.settings.site import SiteSettings
 
 CONNECT_S = 4.0
 SILENCE_S = 10.0  # a live verifier says `Working` twice a second
+SLOWEST_BYTES_PER_S = 100_000  # a large message has this much longer
 # Another verifier of the site may do better after these.
 _VERIFIER_TROUBLES = (Reason.NO_PAD, Reason.FAULT)
 
@@ -53,12 +56,14 @@ class Channel:
         if self._wake >= 0:
             os.eventfd_write(self._wake, 1)
 
-    def exchange(self, request: Message, on_event: Callable[[Event], object] | None) -> Message:
+    async def exchange(
+        self, request: Message, on_event: Callable[[Event], object] | None
+    ) -> Message:
         self._interjections.clear()
         self._links = self._links or self._open()
         try:
             for _ in self._links:
-                answer = self._converse(self._pick_link(), request, on_event)
+                answer = await self._converse(await self._pick_link(), request, on_event)
                 reason = answer.reason if isinstance(answer, Result | Refusal) else None
                 self._turn += reason in _VERIFIER_TROUBLES
                 if reason is not Reason.NO_PAD:
@@ -74,12 +79,12 @@ class Channel:
         while self._links:
             self._links.pop().close()
 
-    def _pick_link(self) -> Link[Message]:
+    async def _pick_link(self) -> Link[Message]:
         started = time.monotonic()
-        refused = False
+        changes: set[object] = set()
         while True:
             for link in self._links:
-                refused |= Change.REFUSED in link.receive()
+                changes.update(item for item in link.receive() if isinstance(item, Change))
             waited_s = time.monotonic() - started
             # The verifier whose turn it is gets a head start.
             for offset in range(len(self._links) if waited_s > 0.05 else 1):
@@ -90,8 +95,8 @@ class Channel:
             if waited_s > 0.05 and not self._site.verifiers:
                 self._knock()
             if waited_s > CONNECT_S:
-                raise self._nobody_answers(refused)
-            _poll([part for link in self._links for part in link.sockets], 0.05)
+                raise self._nobody_answers(changes)
+            await _poll([part for link in self._links for part in link.sockets], 0.05)
 
     def _knock(self) -> None:
         """ZeroMQ retries in silence; a plain connection says what is wrong."""
@@ -111,35 +116,62 @@ class Channel:
                 message = f"no verifier listens at {path}; {advice}"
                 raise Unreachable(Reason.NO_VERIFIER, message) from None
 
-    def _nobody_answers(self, refused: bool) -> Unreachable:
+    def _nobody_answers(self, changes: set[object]) -> Unreachable:
         where = ", ".join(self._site.verifiers) or self._places.socket(self._role)
-        if refused and self._site.verifiers:
+        if Change.REFUSED in changes and self._site.verifiers:
             advice = "it is revoked, unknown there, or of another role; see `paraph keys list`"
             return Unreachable(
                 Reason.KEY_REFUSED, f"{where} refused the {self._role} key: {advice}"
             )
-        return Unreachable(Reason.NO_VERIFIER, f"no verifier answers at {where}")
+        message = f"no verifier answers at {where}"
+        if Change.NO_HANDSHAKE in changes:
+            message += "; one listens, but it or its store is stalled, or it serves another site"
+        return Unreachable(Reason.NO_VERIFIER, message)
 
-    def _converse(
+    async def _converse(
         self, link: Link[Message], request: Message, on_event: Callable[[Event], object] | None
     ) -> Message:
-        lost = Unreachable(Reason.VERIFIER_LOST)
-        if not link.send(request):
-            raise lost
-        while ready := _poll([*link.sockets, self._wake], SILENCE_S):
-            if self._wake in ready:
-                os.eventfd_read(self._wake)
-            while self._interjections:
-                link.send(self._interjections.popleft())
-            for arrival in link.receive():
-                if isinstance(arrival, Change):
-                    raise lost
-                if not isinstance(arrival, Prompt | Ink | Working):
-                    return arrival
-                if on_event and not isinstance(arrival, Working):
-                    on_event(arrival)
-        raise lost
+        encoded, sent_s, fresh_for_s = encode(request), _now_s(), inf
+        if not link.send(encoded):
+            raise Unreachable(Reason.VERIFIER_LOST)
+        on_the_line = len(encoded)
+        while True:
+            for arrival in await self._arrivals(
+                link, SILENCE_S + on_the_line / SLOWEST_BYTES_PER_S
+            ):
+                match arrival:
+                    case Change():
+                        raise Unreachable(Reason.VERIFIER_LOST)
+                    case Working():
+                        on_the_line = arrival.answer_bytes
+                    case Fresh():
+                        fresh_for_s = arrival.for_s
+                    case Prompt() | Ink():
+                        if on_event:
+                            on_event(arrival)
+                    case _:
+                        return (
+                            arrival if _now_s() - sent_s <= fresh_for_s else Result.of(Reason.LATE)
+                        )
+
+    async def _arrivals(self, link: Link[Message], limit_s: float) -> list[Message | Change]:
+        ready = await _poll([*link.sockets, self._wake], limit_s)
+        if not ready:
+            raise Unreachable(Reason.VERIFIER_LOST)
+        if self._wake in ready:
+            os.eventfd_read(self._wake)
+        while self._interjections:
+            link.send(self._interjections.popleft())
+        return link.receive()
 
 
-def _poll(sources: list[Any], timeout_s: float) -> dict[Any, int]:
-    return dict(zmq.zmq_poll([(source, zmq.POLLIN) for source in sources], int(timeout_s * 1000)))
+async def _poll(sources: list[Any], timeout_s: float) -> dict[Any, int]:
+    poller = zmq.asyncio.Poller()
+    for source in sources:
+        poller.register(source, zmq.POLLIN)
+    return dict(await poller.poll(int(timeout_s * 1000)))
+
+
+def _now_s() -> float:
+    """Unlike the monotonic clock, this one runs on while the machine sleeps."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME)

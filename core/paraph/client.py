@@ -1,13 +1,25 @@
 """The client role: claim an identity at a pad and learn the outcome."""
 
+import asyncio
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
+from paraph.blocking import Blocking, blocking
 from paraph.channel import Channel, Unreachable
 from paraph.errors import Fault, InputError
 from paraph.messages.base import Message, Refusal, Role
-from paraph.messages.client import Cancel, Claim, Clear, Event, GetStatus, Result, Status, ToClient
+from paraph.messages.client import (
+    Cancel,
+    Claim,
+    Clear,
+    Event,
+    FinishSignature,
+    GetStatus,
+    Result,
+    Status,
+    ToClient,
+)
 from paraph.outcome import Outcome
 from paraph.places import Places
 from paraph.reasons import Reason
@@ -25,8 +37,8 @@ class Refused(InputError):
         super().__init__(self.cause if index is None else f"signature {index + 1}: {self.cause}")
 
 
-class Client:
-    """One request at a time. Only `cancel` and `clear` may be called from another thread."""
+class AsyncClient:
+    """Requests take turns. Only `cancel`, `clear` and `done` are safe from another thread."""
 
     _role: ClassVar[Role] = Role.CLIENT
     _incoming: ClassVar[Any] = ToClient
@@ -34,17 +46,20 @@ class Client:
     def __init__(self, home: Path | str | None = None) -> None:
         places = Places.find(home)
         self._channel = Channel(self._role, self._incoming, places, load_settings(places).site)
+        self._turn = asyncio.Lock()
 
-    def __enter__(self) -> Self:
+    async def __aenter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
 
-    def close(self) -> None:
-        self._channel.close()
+    async def aclose(self) -> None:
+        """Waits for the open request."""
+        async with self._turn:
+            self._channel.close()
 
-    def verify(
+    async def verify(
         self,
         user: str,
         *,
@@ -58,7 +73,7 @@ class Client:
         """Ask `user` to sign, and wait for the outcome. Any failure is the outcome `error`."""
         claim = Claim(user, pad, timeout_s, reference, picture, conceal)
         try:
-            return self._decision(claim, on_event)
+            return await self._decision(claim, on_event)
         except Refused as refusal:
             return Result(Outcome.ERROR, refusal.reason, str(refusal))
 
@@ -70,26 +85,47 @@ class Client:
         """Let the signer start again."""
         self._channel.interject(Clear())
 
-    def status(self) -> Status:
-        return self._ask(GetStatus(), Status)
+    def done(self) -> None:
+        """Complete the signature without waiting for the pause."""
+        self._channel.interject(FinishSignature())
 
-    def _decision(self, request: Message, on_event: OnEvent | None = None) -> Result:
+    async def status(self) -> Status:
+        return await self._ask(GetStatus(), Status)
+
+    async def _decision(self, request: Message, on_event: OnEvent | None = None) -> Result:
         try:
-            answer = self._exchange(request, on_event)
+            answer = await self._exchange(request, on_event)
         except Unreachable as fault:
             return Result(Outcome.ERROR, fault.reason, str(fault))
         if isinstance(answer, Refusal) and answer.reason.is_fault:
             return Result(Outcome.ERROR, answer.reason, answer.message)
         return _expect(answer, Result)
 
-    def _ask(self, request: Message, kind: type[Answer], on_event: OnEvent | None = None) -> Answer:
-        return _expect(self._exchange(request, on_event), kind)
+    async def _ask(
+        self, request: Message, kind: type[Answer], on_event: OnEvent | None = None
+    ) -> Answer:
+        return _expect(await self._exchange(request, on_event), kind)
 
-    def _exchange(self, request: Message, on_event: OnEvent | None) -> Message:
+    async def _exchange(self, request: Message, on_event: OnEvent | None) -> Message:
         try:
-            return self._channel.exchange(request, on_event)
+            async with self._turn:
+                return await self._channel.exchange(request, on_event)
         except UnicodeEncodeError:
             raise Refused(Reason.BAD_REQUEST, "the request holds bytes that are not text") from None
+
+
+class Client(Blocking[AsyncClient]):
+    """`AsyncClient` for programs without asyncio."""
+
+    _wrapped: ClassVar[type[AsyncClient]] = AsyncClient
+
+    def __init__(self, home: Path | str | None = None) -> None:
+        client = self._wrapped(home)
+        super().__init__(client, client.aclose)
+        self.cancel, self.clear, self.done = client.cancel, client.clear, client.done
+
+    verify = blocking(AsyncClient.verify)
+    status = blocking(AsyncClient.status)
 
 
 def _expect(answer: Message, kind: type[Answer]) -> Answer:

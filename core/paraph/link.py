@@ -1,6 +1,9 @@
 """One peer's connection to one verifier. It reconnects by itself and says when it does."""
 
+import os
+import struct
 from enum import Enum
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -15,7 +18,8 @@ Incoming = TypeVar("Incoming")
 
 HEARTBEAT_MS = 1000
 HEARTBEAT_TIMEOUT_MS = 3000
-_REFUSALS = (
+_KEY_REFUSED = 400  # the status of RFC 27
+_FAILED_HANDSHAKES = (
     zmq.EVENT_HANDSHAKE_FAILED_AUTH
     | zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL
     | zmq.EVENT_HANDSHAKE_FAILED_NO_DETAIL
@@ -26,6 +30,7 @@ class Change(Enum):
     CONNECTED = "connected"
     DISCONNECTED = "disconnected"
     REFUSED = "refused"
+    NO_HANDSHAKE = "no handshake"  # an outage, or the verifier of another site
 
 
 class PeerKey(msgspec.Struct, frozen=True):
@@ -42,25 +47,39 @@ class PeerKey(msgspec.Struct, frozen=True):
         return f"<PeerKey {self.name}>"
 
 
-def keep_alive(socket: zmq.Socket[bytes]) -> None:
+def keep_alive(socket: zmq.Socket[Any], role: Role) -> None:
     """Notice a TCP peer whose host lost power or network."""
-    socket.heartbeat_ivl = HEARTBEAT_MS
-    socket.heartbeat_timeout = HEARTBEAT_TIMEOUT_MS
+    if role is Role.ADMIN:
+        # ZeroMQ's heartbeat waits behind a whole message, and scans take long on a slow line.
+        socket.tcp_keepalive, socket.tcp_keepalive_idle, socket.tcp_keepalive_intvl = 1, 2, 1
+        socket.tcp_maxrt = 3 * HEARTBEAT_TIMEOUT_MS
+    else:
+        socket.heartbeat_ivl = HEARTBEAT_MS
+        socket.heartbeat_timeout = HEARTBEAT_TIMEOUT_MS
     # A handshake that the verifier cannot judge just now hangs until this runs out.
     socket.handshake_ivl = HEARTBEAT_TIMEOUT_MS
+
+
+@cache
+def _context(process: int, host: str) -> zmq.Context[zmq.Socket[bytes]]:
+    """One for each host: a context looks names up in its only I/O thread, which may stall."""
+    return zmq.Context()
 
 
 class Link(Generic[Incoming]):
     """Poll `sockets`, then call `receive`. Nothing is queued for a verifier that is away."""
 
     def __init__(
-        self, endpoint: str, decoder: msgspec.msgpack.Decoder[Incoming], key: PeerKey | None = None
+        self,
+        endpoint: str,
+        role: Role,
+        decoder: msgspec.msgpack.Decoder[Incoming],
+        key: PeerKey | None = None,
     ) -> None:
         self.endpoint = endpoint
         self.connected = False
         self._decoder = decoder
-        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context.instance()
-        self._socket = context.socket(zmq.DEALER)
+        self._socket = _context(os.getpid(), endpoint.rpartition(":")[0]).socket(zmq.DEALER)
         self._socket.linger = 0
         self._socket.immediate = True
         self._socket.reconnect_ivl = 50
@@ -70,20 +89,22 @@ class Link(Generic[Incoming]):
             self._socket.curve_publickey = key.public_key.encode()
             self._socket.curve_secretkey = key.secret_key.encode()
             self._socket.curve_serverkey = key.verifier_key.encode()
-            keep_alive(self._socket)
+            keep_alive(self._socket, role)
         self._monitor: zmq.Socket[bytes] = self._socket.get_monitor_socket(
-            zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | _REFUSALS,
+            zmq.EVENT_HANDSHAKE_SUCCEEDED | zmq.EVENT_DISCONNECTED | _FAILED_HANDSHAKES,
             f"inproc://link-{id(self)}-{self._socket.underlying}",
         )
         self._socket.connect(endpoint)
         self.sockets = (self._socket, self._monitor)
 
-    def send(self, message: Message, *, droppable: bool = False) -> bool:
+    def send(self, message: Message | bytes, *, droppable: bool = False) -> bool:
         """Whether the message was handed over. Unless it is droppable, allow it a moment."""
         if not self.connected or not (droppable or self._socket.poll(200, zmq.POLLOUT)):
             return False
         try:
-            self._socket.send(encode(message), zmq.NOBLOCK)
+            self._socket.send(
+                message if isinstance(message, bytes) else encode(message), zmq.NOBLOCK
+            )
         except zmq.Again:
             return False
         return True
@@ -97,12 +118,14 @@ class Link(Generic[Incoming]):
             except msgspec.DecodeError:
                 continue  # a newer verifier's message
         while self._monitor.poll(0):
-            event = memoryview(self._monitor.recv_multipart()[0])[:2].cast("H")[0]
+            event, detail = struct.unpack("=HI", self._monitor.recv_multipart()[0])
             if event == zmq.EVENT_HANDSHAKE_SUCCEEDED:
                 self.connected = True
                 arrived.append(Change.CONNECTED)
-            elif event & _REFUSALS:
+            elif (event, detail) == (zmq.EVENT_HANDSHAKE_FAILED_AUTH, _KEY_REFUSED):
                 arrived.append(Change.REFUSED)
+            elif event & _FAILED_HANDSHAKES:
+                arrived.append(Change.NO_HANDSHAKE)
             elif self.connected:
                 self.connected = False
                 arrived.append(Change.DISCONNECTED)
@@ -121,9 +144,9 @@ def open_links(role: Role, incoming: Any, places: Places, site: SiteSettings) ->
     """
     decoder = msgspec.msgpack.Decoder(incoming)
     if not site.verifiers:
-        return [Link(places.endpoint(role), decoder)]
+        return [Link(places.endpoint(role), role, decoder)]
     key = read_peer_key(role, places, site)
-    return [Link(tcp_endpoint(address, role), decoder, key) for address in site.verifiers]
+    return [Link(tcp_endpoint(address, role), role, decoder, key) for address in site.verifiers]
 
 
 def read_peer_key(role: Role, places: Places, site: SiteSettings) -> PeerKey:

@@ -85,8 +85,15 @@ class Reason(StrEnum):
         Outcome.NOT_ENROLLED,
     )
     NO_SIGNATURE = "no-signature", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
+    UNFINISHED = (
+        "unfinished",
+        Category.DECISION,
+        "time ran out before the signature was complete",
+        Outcome.TIMEOUT,
+    )
     TIMEOUT = "timeout", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
     CANCELLED = "cancelled", Category.DECISION, "the attempt was cancelled", Outcome.CANCELLED
+    WIPED = "wiped", Category.DECISION, "the signature was begun again", Outcome.CANCELLED
     CLIENT_GONE = "client-gone", Category.DECISION, "the client has gone", Outcome.CANCELLED
 
     # Why a signature is asked for again.
@@ -105,7 +112,7 @@ class Reason(StrEnum):
         Category.DECISION,
         "that was too little for a signature; please sign again",
     )
-    CUT_SHORT = "cut-short", Category.DECISION, "that signature was cut short; please sign again"
+    ONCE_MORE = "once-more", Category.DECISION, "please sign once more"
 
     # Why references are not enrolled.
     TOO_SIMPLE = "too-simple", Category.DECISION
@@ -161,5 +168,6 @@ class Reason(StrEnum):
         Category.FAULT,
         "the pad is taking another signature; try again in a moment",
     )
+    LATE = "late", Category.FAULT, "the decision came too long after the signature; try again"
     BUSY = "busy", Category.FAULT
     FAULT = "fault", Category.FAULT

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from paraph.messages.pad import Arm, Armed, FromPad, Signed
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
-from paraph_daemon.attempt import Attempt, Contact
+from paraph_daemon.arming import Arming, Contact
 from paraph_drivers.transports.device import Device
 
 
@@ -22,7 +22,7 @@ def take_signature(
     """None if nobody signs in time. An `OSError` means that the pad is gone."""
     messages: list[FromPad] = []
     arm = Arm(name, bytes(16), timeout_s)
-    attempt = Attempt(arm, device.surface, Contact(), settings, messages.append, time.monotonic())
+    arming = Arming(arm, device.surface, Contact(), settings, messages.append, time.monotonic())
     while True:
         for message in messages:
             if isinstance(message, Signed):
@@ -31,11 +31,11 @@ def take_signature(
                 device.invite()
             on_message(message)
         messages.clear()
-        select.select([device], [], [], max(attempt.due_s - time.monotonic(), 0))
+        select.select([device], [], [], max(arming.due_s - time.monotonic(), 0))
         judged_s = time.monotonic()
         chunks, read_s = device.read_raw(), time.monotonic()
         for chunk in chunks:
             on_read(read_s, chunk)
-        attempt.feed(device.decode(chunks, read_s))
-        if not attempt.advance(judged_s):
+        arming.feed(device.decode(chunks, read_s))
+        if not arming.advance(judged_s):
             return None

@@ -4,10 +4,10 @@ import time
 from math import inf
 
 from paraph.messages.base import PadInfo
-from paraph.messages.pad import Arm, Armed, FromPad, Unavailable
+from paraph.messages.pad import Arm, Armed, Disarm, Finish, FromPad, Received, Unavailable
 from paraph.reasons import Reason
 from paraph.settings.capture import CaptureSettings
-from paraph_daemon.attempt import Attempt, Contact
+from paraph_daemon.arming import Arming, Contact
 from paraph_daemon.verifier import Verifier
 from paraph_drivers.transports.device import Device
 
@@ -21,50 +21,53 @@ class Pad:
         self._settings = settings
         self._contact = Contact()
         self._holder: Verifier | None = None
-        self._attempt: Attempt | None = None
+        self._arming: Arming | None = None
 
     @property
     def due_s(self) -> float:
-        return self._attempt.due_s if self._attempt else inf
+        return self._arming.due_s if self._arming else inf
 
     def arm(self, arm: Arm, verifier: Verifier, now_s: float) -> None:
-        attempt, holder = self._attempt, self._holder
-        if attempt and holder and holder is not verifier and not attempt.received:
+        arming, holder = self._arming, self._holder
+        if arming and holder and holder is not verifier:
             if holder.is_alive(now_s):
                 verifier.send(Unavailable(arm.nonce, Reason.PAD_BUSY))
                 return
-            holder.send(Unavailable(attempt.nonce, Reason.PAD_BUSY))
+            holder.send(Unavailable(arming.nonce, Reason.PAD_BUSY))
         self._holder = verifier
-        self._attempt = Attempt(
+        self._arming = Arming(
             arm, self.device.surface, self._contact, self._settings, self._send, now_s
         )
 
-    def acknowledge(self, verifier: Verifier, nonce: bytes) -> None:
-        attempt = self._attempt
-        if attempt and self._holder is verifier and attempt.nonce == nonce:
-            attempt.received = attempt.is_signed
+    def obey(self, order: Finish | Received | Disarm, verifier: Verifier, now_s: float) -> None:
+        arming = self._arming
+        if not (arming and self._holder is verifier and arming.nonce == order.nonce):
+            return
+        if isinstance(order, Finish):
+            arming.finish(now_s)
+        elif isinstance(order, Disarm) or arming.is_signed:
+            self._drop_arming()
 
-    def disarm(self, verifier: Verifier, nonce: bytes | None = None) -> None:
-        """Without a nonce, whichever attempt that verifier has here."""
-        if self._attempt and self._holder is verifier and nonce in (None, self._attempt.nonce):
-            self._drop_attempt()
+    def forget(self, verifier: Verifier) -> None:
+        if self._holder is verifier:
+            self._drop_arming()
 
     def read(self) -> None:
         samples = self.device.decode(self.device.read_raw(), time.monotonic())
-        if self._attempt:
-            self._attempt.feed(samples)
+        if self._arming:
+            self._arming.feed(samples)
         else:
             for sample in samples:
                 self._contact.follow(sample)
 
     def advance(self, now_s: float) -> None:
-        if self._attempt and not self._attempt.advance(now_s):
-            self._drop_attempt()
+        if self._arming and not self._arming.advance(now_s):
+            self._drop_arming()
 
     def close(self) -> None:
-        if self._attempt and self._holder and not self._attempt.is_signed:
-            self._holder.send(Unavailable(self._attempt.nonce, Reason.PAD_UNPLUGGED))
-        self._attempt = self._holder = None
+        if self._arming and self._holder and not self._arming.is_signed:
+            self._holder.send(Unavailable(self._arming.nonce, Reason.PAD_UNPLUGGED))
+        self._arming = self._holder = None
         self.device.close()
 
     def _send(self, message: FromPad) -> None:
@@ -73,6 +76,6 @@ class Pad:
         if self._holder:
             self._holder.send(message)
 
-    def _drop_attempt(self) -> None:
-        self._attempt = self._holder = None
+    def _drop_arming(self) -> None:
+        self._arming = self._holder = None
         self.device.dismiss()

@@ -35,13 +35,13 @@ class _Slot:
 
 
 class Rack:
-    """Each pad is opened in a thread of its own. `bell` becomes readable when one is done."""
+    """Each pad is opened in a thread of its own. `opened_fd` becomes readable when one is done."""
 
     def __init__(
         self, settings: CaptureSettings, root: Path, on_change: Callable[[], None]
     ) -> None:
         self.pads: dict[str, Pad] = {}
-        self.bell = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self.opened_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
         self.due_s = -inf
         self._settings, self._root = settings, root
         self._on_change = on_change
@@ -66,7 +66,7 @@ class Rack:
         self.due_s = min((slot.retry_s for slot in self._slots.values()), default=inf)
 
     def collect(self, now_s: float) -> None:
-        os.eventfd_read(self.bell)
+        os.eventfd_read(self.opened_fd)
         while not self._opened.empty():
             slot, outcome = self._opened.get()
             found = slot.found
@@ -114,7 +114,7 @@ class Rack:
             self._opened.put((slot, open_pad(slot.found)))
         except Exception as error:  # one odd device must not take the others down
             self._opened.put((slot, error))
-        os.eventfd_write(self.bell, 1)
+        os.eventfd_write(self.opened_fd, 1)
 
     def _close(self, slot: _Slot, why: str) -> None:
         if slot.pad:

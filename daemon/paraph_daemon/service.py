@@ -12,7 +12,7 @@ import zmq
 from paraph.errors import InputError
 from paraph.link import Change, open_links
 from paraph.messages.base import Role
-from paraph.messages.pad import Arm, Disarm, Pads, Received, ToPad, Unavailable
+from paraph.messages.pad import Arm, Disarm, Finish, Pads, Received, ToPad, Unavailable
 from paraph.places import Places
 from paraph.reasons import Reason
 from paraph.service import Watchdog, notify
@@ -77,7 +77,7 @@ class CaptureDaemon:
             time.sleep(max(next_s - time.monotonic(), 0))
 
     def _tend_rack(self, ready: Container[object], now_s: float) -> None:
-        if self._rack.bell in ready:
+        if self._rack.opened_fd in ready:
             self._rack.collect(now_s)
         if self._hotplug and self._hotplug.fileno() in ready:
             self._hotplug.drain()
@@ -103,15 +103,12 @@ class CaptureDaemon:
                 pads[item.pad].arm(item, verifier, now_s)
             case Arm():
                 verifier.send(Unavailable(item.nonce, Reason.PAD_UNPLUGGED))
-            case Received():
+            case Finish() | Received() | Disarm():
                 for pad in pads.values():
-                    pad.acknowledge(verifier, item.nonce)
-            case Disarm():
-                for pad in pads.values():
-                    pad.disarm(verifier, item.nonce)
+                    pad.obey(item, verifier, now_s)
             case Change.DISCONNECTED:
                 for pad in pads.values():
-                    pad.disarm(verifier)
+                    pad.forget(verifier)
             case Change.CONNECTED:
                 self._announce(verifier)
 
@@ -137,7 +134,7 @@ class CaptureDaemon:
         sockets = [socket for verifier in self._verifiers for socket in verifier.link.sockets]
         devices = [pad.device.fileno() for pad in self._rack.pads.values()]
         hotplug = [self._hotplug.fileno()] if self._hotplug else []
-        for source in (self._rack.bell, *hotplug, *devices, *sockets):
+        for source in (self._rack.opened_fd, *hotplug, *devices, *sockets):
             poller.register(source, zmq.POLLIN)
         return poller
 

@@ -5,12 +5,17 @@ from math import inf
 
 from paraph.link import Change, Link
 from paraph.messages.base import Refusal
-from paraph.messages.pad import FromPad, PadInk, Signed, ToPad
+from paraph.messages.pad import FromPad, Lifted, PadInk, Signed, ToPad
 
 log = logging.getLogger(__name__)
 
 SILENCE_S = 3.0
 COMPLAINT_S = 60.0
+_REFUSED = (
+    "refused this door's key: it is unknown or revoked. "
+    "Issue one with `paraph keys issue NAME --role pad`"
+)
+_NO_HANDSHAKE = "does not answer: it or its store is stalled, or it serves another site"
 
 
 class Verifier:
@@ -23,8 +28,8 @@ class Verifier:
         return self.link.connected and now_s - self._heard_s < SILENCE_S
 
     def send(self, message: FromPad) -> None:
-        # Neither may wait for a frozen verifier: ink is free to drop, and `Signed` is resent.
-        self.link.send(message, droppable=isinstance(message, PadInk | Signed))
+        # None may wait for a frozen verifier: `Signed` is resent, and the rest is free to drop.
+        self.link.send(message, droppable=isinstance(message, PadInk | Lifted | Signed))
 
     def receive(self, now_s: float) -> list[ToPad | Change]:
         arrived = self.link.receive()
@@ -44,8 +49,5 @@ class Verifier:
             log.warning("lost the verifier at %s; waiting for it", self.link.endpoint)
         elif now_s - self._complained_s >= COMPLAINT_S and self.link.endpoint.startswith("tcp"):
             self._complained_s = now_s
-            log.error(
-                "the verifier at %s refused this door's key: it is unknown, revoked or another "
-                "site's. Issue one with `paraph keys issue NAME --role pad`",
-                self.link.endpoint,
-            )
+            complaint = _REFUSED if change is Change.REFUSED else _NO_HANDSHAKE
+            log.error("the verifier at %s %s", self.link.endpoint, complaint)

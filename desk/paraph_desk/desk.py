@@ -1,16 +1,15 @@
 """The desk's two connections to the verifier: one for the pad, one for all else."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Self, TypeVar
 
-from paraph.admin import Admin
+from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
 from paraph.messages.client import Event, Ink
 from paraph.web.exchange import Problem
 from paraph.web.feed import Feed
-from paraph.web.worker import Worker
 from paraph_desk.session import Session
 
 SIGNING_TIME_S = 120  # for each signature; people at a desk ask questions
@@ -24,9 +23,9 @@ class Desk:
         self.session = session
         self.pad = pad
         self.feed = Feed(NOBODY_SIGNS)
-        self.signer = Worker(Admin(home))
-        self._clerk = Worker(Admin(home))
-        self._is_pad_taken = False
+        self.signer = AsyncAdmin(home)
+        self.admin = AsyncAdmin(home)
+        self.is_pad_taken = False
 
     async def __aenter__(self) -> Self:
         return self
@@ -34,14 +33,14 @@ class Desk:
     async def __aexit__(self, *_: object) -> None:
         self.session.end()
         self.feed.close()
-        await asyncio.gather(self.signer.close(), self._clerk.close())
+        self.signer.cancel()
+        await asyncio.gather(self.signer.aclose(), self.admin.aclose())
 
-    async def ask(self, request: Callable[[Admin], Answer]) -> Answer:
-        return await self._clerk.ask(request)
-
-    async def use_pad(self, title: str, request: Callable[[Admin, OnEvent], Answer]) -> Answer:
+    async def use_pad(
+        self, title: str, request: Callable[[AsyncAdmin, OnEvent], Awaitable[Answer]]
+    ) -> Answer:
         """Run `request`, while the page shows its prompts and ink under `title`."""
-        if self._is_pad_taken:
+        if self.is_pad_taken:
             raise Problem(409, "busy", "the pad is taking another signature")
 
         def on_event(event: Event) -> None:
@@ -51,9 +50,9 @@ class Desk:
             else:
                 self.feed.show({"title": title, "prompt": event})
 
-        self._is_pad_taken = True
+        self.is_pad_taken = True
         try:
-            return await self.signer.use_pad(request, on_event)
+            return await request(self.signer, on_event)
         finally:
-            self._is_pad_taken = False
+            self.is_pad_taken = False
             self.feed.show(NOBODY_SIGNS)

@@ -1,12 +1,14 @@
 """The desk's work on the store: people, decisions and uncertain scans."""
 
+import asyncio
+from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
 from starlette.requests import Request
 from starlette.responses import Response
 
-from paraph.admin import Admin
+from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
 from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode, User
 from paraph.web.exchange import Strict, answer, done, read_body
@@ -45,13 +47,13 @@ class Records:
         self._desk = desk
 
     async def people(self, _: Request) -> Response:
-        return answer(await self._desk.ask(Admin.users))
+        return answer(await self._desk.admin.users())
 
     async def enroll(self, request: Request) -> Response:
         asked = await read_body(request, Enrollment)
 
-        def enroll(admin: Admin, on_event: OnEvent) -> User:
-            return admin.enroll(
+        async def enroll(admin: AsyncAdmin, on_event: OnEvent) -> User:
+            return await admin.enroll(
                 asked.user,
                 consent=f"At the desk: “{CONSENT}” {asked.note}".strip(),
                 mode=asked.mode,
@@ -66,38 +68,34 @@ class Records:
 
     async def unlock(self, request: Request) -> Response:
         person = await read_body(request, Person)
-        return answer(await self._desk.ask(lambda admin: admin.unlock(person.user)))
+        return answer(await self._desk.admin.unlock(person.user))
 
     async def erase(self, request: Request) -> Response:
         person = await read_body(request, Person)
-        await self._desk.ask(lambda admin: admin.erase(person.user))
+        await self._desk.admin.erase(person.user)
         return done()
 
     async def decisions(self, _: Request) -> Response:
-        def recent(admin: Admin) -> object:
-            records = [
-                record
-                for action in ("verify", "verify-file")
-                for record in admin.audit(action=action, newest_first=True, limit=RECENT_DECISIONS)
-            ]
-            return sorted(records, key=lambda record: -record.serial)[:RECENT_DECISIONS]
-
-        return answer(await self._desk.ask(recent))
+        recent = partial(self._desk.admin.audit_pages, newest_first=True, limit=RECENT_DECISIONS)
+        records = [
+            record
+            for action in ("verify", "verify-file")
+            async for page in recent(action=action)
+            for record in page
+        ]
+        return answer(sorted(records, key=lambda record: -record.serial)[:RECENT_DECISIONS])
 
     async def reviews(self, _: Request) -> Response:
-        return answer(await self._desk.ask(Admin.reviews))
+        return answer(await self._desk.admin.reviews())
 
     async def review(self, request: Request) -> Response:
         name = await read_body(request, ReviewName)
-
-        def pictures(admin: Admin) -> object:
-            review = admin.review(name.review)
-            references = [picture_url(reference) for reference in review.references]
-            return {"scan": picture_url(review.scan), "references": references}
-
-        return answer(await self._desk.ask(pictures))
+        review = await self._desk.admin.review(name.review)
+        specimens = (review.scan, *review.references)
+        scan, *references = await asyncio.to_thread(list, map(picture_url, specimens))
+        return answer({"scan": scan, "references": references})
 
     async def close_review(self, request: Request) -> Response:
         asked = await read_body(request, Verdict)
-        await self._desk.ask(lambda admin: admin.close_review(asked.review, asked.verdict))
+        await self._desk.admin.close_review(asked.review, asked.verdict)
         return done()

@@ -36,6 +36,7 @@ def desk_app(desk: Desk, corpus: Corpus | None) -> Starlette:
     actions: dict[str, Endpoint] = {
         "/close": acting(session.end),
         "/clear": acting(desk.signer.clear),
+        "/done": acting(desk.signer.done),
         "/cancel": acting(desk.signer.cancel),
         "/people/enroll": records.enroll,
         "/people/unlock": records.unlock,

@@ -9,7 +9,7 @@ from typing import Literal
 from starlette.requests import Request
 from starlette.responses import Response
 
-from paraph.admin import Admin
+from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
 from paraph.signature import Signature
 from paraph.web.exchange import Strict, answer, done, read_body
@@ -63,8 +63,10 @@ class Study:
         else:
             self._corpus.model(asked.writer, 0)
 
-        def capture(admin: Admin, on_event: OnEvent) -> Signature:
-            return admin.capture(pad=self._desk.pad, timeout_s=SIGNING_TIME_S, on_event=on_event)
+        async def capture(admin: AsyncAdmin, on_event: OnEvent) -> Signature:
+            return await admin.capture(
+                pad=self._desk.pad, timeout_s=SIGNING_TIME_S, on_event=on_event
+            )
 
         signature = await self._desk.use_pad(f"{_TITLES[asked.label]} {asked.writer}", capture)
         if asked.label != "practice":

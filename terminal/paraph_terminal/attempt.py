@@ -23,6 +23,7 @@ class Attempt:
     picture: bool = False
     timeout_s: float | None = None
     is_unknown_badge: bool = False
+    is_cancelled: bool = False
     result: Result | None = None
     ended_at: str | None = None
     ended: asyncio.Event = field(default_factory=asyncio.Event)

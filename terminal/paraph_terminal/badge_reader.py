@@ -96,14 +96,7 @@ class BadgeReader:
 async def _read(
     device: "evdev.InputDevice[str]", on_badge: Callable[[str], Awaitable[None]]
 ) -> None:
-    keystrokes, readable = Keystrokes(), asyncio.Event()
-    loop = asyncio.get_running_loop()
-    loop.add_reader(device.fd, readable.set)
-    try:
-        while await readable.wait():
-            readable.clear()
-            with suppress(BlockingIOError):
-                for badge in filter(None, map(keystrokes.feed, device.read())):
-                    await on_badge(badge)
-    finally:
-        loop.remove_reader(device.fd)
+    keystrokes = Keystrokes()
+    async for event in device.async_read_loop():
+        if badge := keystrokes.feed(event):
+            await on_badge(badge)

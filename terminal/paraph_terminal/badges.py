@@ -34,7 +34,7 @@ class Badges:
         terminal, holders = self._terminal, await self.holders()
         if holders is None:
             if not terminal.attempt:
-                terminal.announce(Screen("error"))
+                terminal.announce(Screen("no_badges"))
             return
         attempt = self._attempt_for(typed, holders)
         # Someone who badged and walked away must not hold up the next person.
@@ -47,9 +47,7 @@ class Badges:
 
     def _attempt_for(self, typed: str, holders: dict[str, Holder]) -> Attempt:
         # A name would mark the badge as a known one, and tell its finder what to sign.
-        caption = self._terminal.settings.texts.badge.replace(
-            "{digits}", f"…{typed[-SHOWN_DIGITS:]}"
-        )
+        caption = self._terminal.texts.badge.replace("{digits}", f"…{typed[-SHOWN_DIGITS:]}")
         badge = canonical(typed)
         if holder := holders.get(badge):
             return Attempt(holder.user, "badge", caption, name=holder.name or holder.user)

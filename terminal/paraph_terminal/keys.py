@@ -10,9 +10,8 @@ from typing import NamedTuple, Self
 
 from paraph.errors import Fault, InputError
 from paraph.files import private_file, write_private
-from paraph.places import Places
+from paraph.places import TERMINAL_TOKEN, Places
 
-TOKEN_FILE = "terminal.token"
 MIN_TOKEN_LENGTH = 20
 _LAUNCHER_START = b"<!doctype html><title>Paraph launcher</title>"
 
@@ -38,7 +37,7 @@ class Keys(NamedTuple):
 
 def load_keys(places: Places) -> Keys:
     """Makes the token on first use."""
-    path = places.secret(TOKEN_FILE)
+    path = places.secret(TERMINAL_TOKEN)
     try:
         if not path.exists():
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

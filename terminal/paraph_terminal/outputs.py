@@ -30,7 +30,7 @@ class Relay:
         self._orders, self._reports = keeper.stdin, keeper.stdout
 
     def pulse(self, _: Attempt) -> None:
-        self._orders.write(b"p")
+        self._orders.write(relay.order())
 
     async def report(self) -> None:
         """Returns once the keeper is ready. Called again, it waits for the keeper to fail."""

@@ -8,7 +8,9 @@ dies or hangs; the parent locks when the keeper dies; and `lock` mends the death
 import os
 import select
 import signal
+import struct
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -20,6 +22,8 @@ from paraph.errors import Fault
 from paraph.settings.terminal import RelaySettings
 
 READY = b"ready\n"
+STALE_ORDER_S = 1.0
+_ORDER = struct.Struct("d")
 
 
 @contextmanager
@@ -48,8 +52,17 @@ def lock(settings: RelaySettings) -> None:
 
 
 def keeper_command(settings: RelaySettings) -> list[str]:
-    """The keeper prints `READY` or its trouble, then pulses whenever a byte comes in."""
+    """The keeper prints `READY` or its trouble, then pulses at each `order`."""
     return [sys.executable, "-P", "-m", __name__, msgspec.json.encode(settings).decode()]
+
+
+def order() -> bytes:
+    """It bears its time, so that a keeper that wakes from a stall opens nothing."""
+    return _ORDER.pack(time.clock_gettime(time.CLOCK_BOOTTIME))
+
+
+def _is_fresh(given: bytes) -> bool:
+    return bool(_ORDER.unpack(order())[0] - _ORDER.unpack(given)[0] < STALE_ORDER_S)
 
 
 def _keep(settings: RelaySettings) -> None:
@@ -57,8 +70,8 @@ def _keep(settings: RelaySettings) -> None:
         signal.signal(number, signal.SIG_IGN)  # the parent decides when to stop
     with _held(settings) as drive:
         os.write(1, READY)
-        while os.read(0, 4096):
-            drive(Value.ACTIVE)
+        while given := os.read(0, _ORDER.size):
+            drive(Value.ACTIVE if _is_fresh(given) else Value.INACTIVE)
             if not select.select([0], [], [], settings.pulse_s)[0]:
                 drive(Value.INACTIVE)
 

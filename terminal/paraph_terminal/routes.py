@@ -1,6 +1,5 @@
 """The terminal's addresses, and which key opens each."""
 
-from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -14,9 +13,7 @@ from paraph.web.server import application
 from paraph_terminal import metrics, openapi
 from paraph_terminal.api import Api
 from paraph_terminal.keys import Keys
-from paraph_terminal.terminal import Terminal
-
-CheckDevices = Callable[[], Awaitable[dict[str, bool]]]
+from paraph_terminal.terminal import CheckDevices, Terminal
 
 
 def terminal_app(
@@ -34,6 +31,7 @@ def _page_routes(terminal: Terminal, keys: Keys) -> list[Route]:
     return [
         Route("/feed", needs_key(terminal.feed.endpoint, keys.page)),
         Route("/clear", needs_key(acting(terminal.clear), keys.page), methods=["POST"]),
+        Route("/done", needs_key(acting(terminal.done), keys.page), methods=["POST"]),
         Route("/cancel", needs_key(acting(terminal.cancel), keys.page), methods=["POST"]),
     ]
 

@@ -14,14 +14,18 @@ State = Literal[
     "accept",
     "reject",
     "delayed",
+    "busy",
     "locked",
     "timeout",
+    "unfinished",
     "cancelled",
     "error",
     "no_pad",
+    "no_badges",
     "offline",
 ]
 
+TROUBLES: tuple[State, ...] = ("no_pad", "no_badges", "offline")
 _FAULTS: dict[Category, State] = {Category.NO_PAD: "no_pad", Category.NO_VERIFIER: "offline"}
 
 
@@ -33,6 +37,7 @@ class Screen(msgspec.Struct, frozen=True, omit_defaults=True):
     again: bool = False
     tries_left: int | None = None
     retry_after_s: float | None = None
+    left_s: float | None = None
 
 
 def screen_for(result: Result, name: str | None) -> Screen:
@@ -40,13 +45,14 @@ def screen_for(result: Result, name: str | None) -> Screen:
         case Outcome.ACCEPT:
             return Screen("accept", who=name)
         case Outcome.TIMEOUT:
-            return Screen("timeout")
+            return Screen("unfinished" if result.reason is Reason.UNFINISHED else "timeout")
         case Outcome.CANCELLED:
             return Screen("cancelled")
         case Outcome.ERROR:
             return Screen(_FAULTS.get((result.reason or Reason.FAULT).category, "error"))
     if result.retry_after_s:
-        return Screen("delayed", retry_after_s=round(result.retry_after_s + 0.49))
+        state: State = "busy" if result.reason is Reason.RATE_LIMIT else "delayed"
+        return Screen(state, retry_after_s=round(result.retry_after_s + 0.49))
     if result.outcome is Outcome.LOCKED or result.tries_left == 0:
         return Screen("locked")
     return Screen("reject", tries_left=result.tries_left)

@@ -31,7 +31,7 @@ async def run(places: Places, settings: TerminalSettings) -> None:
         keys = load_keys(places)
         terminal = Terminal(settings, outputs)
         api = Api(terminal)
-        jobs = [terminal.watch_verifier, api.forget_old, _feed_watchdog]
+        jobs = [api.forget_old, _feed_watchdog]
         if relay:
             outputs.append(relay.pulse)
             jobs.append(relay.report)
@@ -49,6 +49,7 @@ async def run(places: Places, settings: TerminalSettings) -> None:
                 has_list = await badges.holders() is not None
                 return {"badge_reader": reader.is_connected, "badge_list": has_list}
 
+        jobs.append(lambda: terminal.watch(check_devices))
         listener = _listener(settings.port)
         async with serving(terminal_app(terminal, api, keys, check_devices), listener), terminal:
             log.info("listening at %s", address(listener.getsockname()[1]))

@@ -3,13 +3,13 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Self
 
 import msgspec
 
-from paraph.client import Client, OnEvent
+from paraph.client import AsyncClient
 from paraph.errors import Fault, InputError
 from paraph.messages.base import PadInfo
 from paraph.messages.client import Event, Ink, Result, Status
@@ -17,14 +17,16 @@ from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.settings.terminal import TerminalSettings
 from paraph.web.feed import Feed
-from paraph.web.worker import Worker
 from paraph_terminal.attempt import Attempt
 from paraph_terminal.metrics import Metrics
-from paraph_terminal.screens import Screen, screen_for
+from paraph_terminal.screens import TROUBLES, Screen, screen_for
+from paraph_terminal.texts import translated
 
 STATUS_INTERVAL_S = 1.0
+STATUS_LIMIT_S = 5.0
 
 Output = Callable[[Attempt], None]
+CheckDevices = Callable[[], Awaitable[dict[str, bool]]]
 log = logging.getLogger(__name__)
 
 
@@ -35,13 +37,15 @@ class Terminal:
         self.settings = settings
         self.status: Status | None = None
         self.attempt: Attempt | None = None
-        self.is_signing = False
         self.metrics = Metrics()
-        greeting = {"texts": settings.texts, "badge": settings.badge is not None}
-        self.feed = Feed(self._idle_screen(), greeting)
+        self.texts = translated(settings.texts)
+        self.devices: dict[str, bool] = {}  # whether each part of reading badges works
+        self._screen = self._idle_screen()
+        greeting = {"texts": self.texts, "badge": settings.badge is not None}
+        self.feed = Feed(self._screen, greeting)
         self._outputs = outputs
-        self._signer = Worker(Client(home))
-        self._watcher = Worker(Client(home))
+        self._signer = AsyncClient(home)
+        self._watcher = AsyncClient(home)
         self._task: asyncio.Task[None] | None = None
         self._back_to_idle: asyncio.TimerHandle | None = None
         self._closing = False
@@ -55,40 +59,36 @@ class Terminal:
         if self._task:
             await self._task
         self.feed.close()
-        await asyncio.gather(self._signer.close(), self._watcher.close())
+        await asyncio.gather(self._signer.aclose(), self._watcher.aclose())
 
     @property
     def has_pad(self) -> bool:
         return len(self._fitting_pads()) == 1
 
+    @property
+    def is_signing(self) -> bool:
+        return self._screen.state == "signing"
+
     def begin(self, attempt: Attempt) -> bool:
         """False while another attempt is open."""
         if self.attempt or self._closing:
             return False
-
-        def verify(client: Client, on_event: OnEvent) -> Result:
-            return client.verify(
-                attempt.user,
-                pad=self.settings.pad,
-                timeout_s=attempt.timeout_s or self.settings.timeout_s,
-                reference=attempt.reference,
-                picture=attempt.picture,
-                conceal=True,
-                on_event=on_event,
-            )
-
         self.attempt = attempt
-        answer = self._signer.use_pad(verify, lambda event: self._on_event(attempt, event))
-        self._task = asyncio.create_task(self._conclude(attempt, answer))
+        self._task = asyncio.create_task(self._run(attempt))
         return True
 
     def cancel(self) -> None:
         if self.attempt:
+            self.attempt.is_cancelled = True
             self._signer.cancel()
 
     def clear(self) -> None:
         if self.attempt:
             self._signer.clear()
+
+    def done(self) -> None:
+        if self.attempt:
+            self._signer.done()
 
     def announce(self, screen: Screen) -> None:
         """Show `screen` for a while, then the idle one."""
@@ -96,26 +96,29 @@ class Terminal:
         loop = asyncio.get_running_loop()
         self._back_to_idle = loop.call_later(self.settings.outcome_s, self._rest)
 
-    async def watch_verifier(self) -> None:
+    async def watch(self, check_devices: CheckDevices | None = None) -> None:
         """Keep the idle screen and the health report true."""
         logged = None
         while True:
-            before = self._idle_screen()
+            shown = self._screen
+            self.devices = await check_devices() if check_devices else {}
             trouble = await self._refresh_status()
             if trouble and trouble != logged:
                 log.warning("%s", trouble)
             logged = trouble
-            if self._idle_screen() != before and not (self.is_signing or self._back_to_idle):
+            # An outcome stays for its time, unless it names a trouble that has passed since.
+            may_change = shown.state in TROUBLES or not (self.is_signing or self._back_to_idle)
+            if may_change and shown is self._screen and shown != self._idle_screen():
                 self._rest()
             await asyncio.sleep(STATUS_INTERVAL_S)
 
     async def _refresh_status(self) -> str | None:
         """Returns what keeps people from signing, if anything does."""
         try:
-            self.status = await self._watcher.ask(Client.status)
-        except (Fault, InputError) as error:
+            self.status = await asyncio.wait_for(self._watcher.status(), STATUS_LIMIT_S)
+        except (Fault, InputError, TimeoutError) as error:
             self.status = None
-            return str(error)
+            return str(error) or "the verifier does not answer"
         if self.has_pad:
             return None
         names = ", ".join(pad.name for pad in self.status.pads[:10]) or "none"
@@ -128,7 +131,9 @@ class Terminal:
     def _idle_screen(self) -> Screen:
         if self.status is None:
             return Screen("offline")
-        return Screen("idle" if self.has_pad else "error" if self._fitting_pads() else "no_pad")
+        if not self.has_pad:
+            return Screen("error" if self._fitting_pads() else "no_pad")
+        return Screen("idle" if all(self.devices.values()) else "no_badges")
 
     def _rest(self) -> None:
         self._show(self._idle_screen())
@@ -137,30 +142,40 @@ class Terminal:
         if self._back_to_idle:
             self._back_to_idle.cancel()
         self._back_to_idle = None
-        self.is_signing = screen.state == "signing"
+        self._screen = screen
         self.feed.show(screen)
 
     def _on_event(self, attempt: Attempt, event: Event) -> None:
         if isinstance(event, Ink):
             self.feed.draw(event.points)
+        elif attempt.is_cancelled:
+            self._signer.cancel()  # it came before the request had been sent
         else:
-            again = event.reason is not None
-            self._show(Screen("signing", attempt.caption, attempt.detail, event.pad.aspect, again))
+            about = (attempt.caption, attempt.detail, event.pad.aspect)
+            self._show(Screen("signing", *about, event.reason is not None, left_s=event.left_s))
 
-    async def _conclude(self, attempt: Attempt, answer: asyncio.Future[Result]) -> None:
+    async def _run(self, attempt: Attempt) -> None:
         started = time.monotonic()
         try:
-            result = await answer
+            result = await self._signer.verify(
+                attempt.user,
+                pad=self.settings.pad,
+                timeout_s=attempt.timeout_s or self.settings.timeout_s,
+                reference=attempt.reference,
+                picture=attempt.picture,
+                conceal=True,
+                on_event=lambda event: self._on_event(attempt, event),
+            )
         except Exception as error:  # whatever broke, the attempt must end and the door stay shut
             result = Result.of(Reason.FAULT, str(error))
         if attempt.is_unknown_badge and result.accepted:
             result = msgspec.structs.replace(result, outcome=Outcome.NOT_ENROLLED)
         self.attempt = None
         attempt.end(result)
-        self.announce(screen_for(result, attempt.name))
-        self.metrics.count_attempt(attempt.source, result.outcome, time.monotonic() - started)
         if result.accepted:
             for output in self._outputs:
                 output(attempt)
+        self.announce(screen_for(result, attempt.name))
+        self.metrics.count_attempt(attempt.source, result.outcome, time.monotonic() - started)
         cause = f": {result.message}" if result.outcome is Outcome.ERROR else ""
         log.info("%s attempt ended in %s%s", attempt.source, result.outcome, cause)

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from paraph.messages.client import MAX_REFERENCE_LENGTH, Receipt, Timeout
+from paraph.names import user_id
 from paraph.outcome import Outcome
 from paraph.web.exchange import Problem, Strict
 from paraph_terminal.attempt import Attempt
@@ -31,6 +32,7 @@ class AttemptRequest(Strict, frozen=True):
     timeout_s: Annotated[Timeout | None, Meta(description="Seconds allowed for signing.")] = None
 
     def __post_init__(self) -> None:
+        user_id(self.id)
         # The reference becomes part of a URL's path.
         if not self.reference.isprintable() or {".", ".."} & set(self.reference.split("/")):
             raise ValueError("`reference` must be printable, and no part of it `.` or `..`")

@@ -21,7 +21,7 @@ from paraph_drivers.transports.serial_port import SerialDevice
 from paraph_tools.simulated.encoders import isdv4_packet
 from paraph_tools.simulated.pad import LIMITS, SimulatedPad
 from tests.commands import until
-from tests.daemon.bench import Bench
+from tests.daemon.clocked_pad import ClockedPad
 from tests.daemon.rig import Daemon, scribble
 from tests.drivers.pens import DROPPED, FINGER_NODE, ISDV4_REPLY, TABLET, events, ink, lines
 
@@ -63,10 +63,10 @@ def test_a_hovering_pen_taken_for_the_eraser_clears_nothing():
 
 
 def test_a_motionless_pen_that_keeps_sending_does_not_hold_a_signature_open():
-    bench = Bench().arm().write(0.5)
+    clocked = ClockedPad().arm().write(0.5)
     for _ in range(160):
-        bench.sample(Pen.UP)
-    assert bench.story == ["Armed", "Signed"]
+        clocked.sample(Pen.UP)
+    assert clocked.story == ["Armed", "Signed"]
 
 
 def test_a_tablets_finger_node_is_never_opened_beside_its_pen(machine):

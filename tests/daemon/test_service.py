@@ -14,10 +14,9 @@ from paraph.messages.base import Refusal
 from paraph.messages.pad import (
     Arm,
     Disarm,
-    EndingHint,
+    Finish,
+    Lifted,
     PadInk,
-    Received,
-    Resumed,
     Signed,
     Unavailable,
 )
@@ -36,8 +35,9 @@ def test_a_signature_arrives_as_written_and_an_unarmed_pad_says_nothing(tmp_path
         [info] = verifier.expect_pads("simulated").pads
         assert (info.width_mm, info.aspect) == (160, 0.625)
         pad.play(scribble(0.2))
-        nonce = verifier.arm(after_pause=True)
-        assert not [each for each in verifier.heard if isinstance(each, PadInk | Signed)]
+        verifier.send(Disarm(verifier.arm()))  # by its answer, the daemon has read that ink
+        nonce = verifier.arm()
+        assert not [each for each in verifier.heard if isinstance(each, PadInk | Lifted | Signed)]
         pad.play(written)
         signed = verifier.expect(Signed)
         assert verifier.expect(Signed).signature == signed.signature
@@ -63,15 +63,18 @@ def test_a_stalled_daemon_reads_on_before_it_judges_a_pause(tmp_path, verifier, 
         assert [len(s) for s in verifier.expect(Signed).signature.strokes()] == [30, 120]
 
 
-def test_a_pen_that_returns_after_an_early_cut_is_reported(tmp_path, verifier, pad):
+def test_each_lift_sends_the_ink_so_far_and_done_completes_it(tmp_path, verifier, pad):
     with Daemon(tmp_path, "pause_s = 10"):
         verifier.expect_pads("simulated")
-        nonce = verifier.arm(hint=EndingHint(1, 0.2, 0.4, 0))
-        pad.play(scribble(0.4))
-        assert verifier.expect(Signed).grace_s > 5
-        verifier.send(Received(nonce))
-        pad.touch(0.5, 0.2)
-        assert verifier.expect(Resumed).nonce == nonce
+        nonce = verifier.arm()
+        for strokes in (1, 2):
+            pad.play(scribble(0.4))
+            assert len(verifier.expect(Lifted).signature.strokes()) == strokes
+        verifier.send(Finish(nonce))
+        signed = verifier.expect(Signed)
+        assert len(signed.signature.strokes()) == 2
+        lifted = [each for each in verifier.heard if isinstance(each, Lifted)][-1]
+        assert signed.elapsed_s < lifted.elapsed_s + 10
 
 
 def test_it_starts_first_and_outlives_its_verifier_and_its_pad(tmp_path):

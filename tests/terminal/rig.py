@@ -114,6 +114,10 @@ class Door:
         body = {"id": user, "reference": reference, **more}
         return self.http.post("/v1/attempts", json=body, params={"wait": wait})
 
+    def screen(self):
+        with self.http.stream("GET", "/feed", headers=bearer(self.keys.page)) as response:
+            return json.loads(next(response.iter_lines()))["view"]
+
     @contextmanager
     def screens(self):
         """An iterator over the views that the page is sent from now on."""

@@ -68,7 +68,8 @@ class TestAWorkingDoor:
         assert try_badge(door, reader, pad, badge, stranger())[1]["state"] == "reject"
         assert try_badge(door, reader, pad, "31337", genuine(5))[1]["state"] == "reject"
         assert door.ask(user, "late", wait=60, timeout_s=0.1).json()["outcome"] == "timeout"
-        assert door.ask("\n", "broken", wait=60).json()["outcome"] == "error"
+        for bad_id in ("\n", "ada ", " ada", "a" * 129):
+            assert door.ask(bad_id, "broken", wait=60).status_code == 400
         signing, outcome = try_badge(door, reader, pad, badge, genuine(5))
         assert signing["who"] == f"Badge …{badge[-4:]}"
         assert outcome == {"state": "accept", "who": "Ada Lovelace"}
@@ -87,6 +88,7 @@ class TestAWorkingDoor:
         ]
         for screens in seen:
             assert 500 < screens[-1].pop("retry_after_s") <= 600
+            assert all(60 < screen.pop("left_s") <= 120 for screen in screens[:3:2])
         assert seen[0] == seen[1] == seen[2]
         assert [s["state"] for s in seen[0]] == ["signing", "reject", "signing", *["delayed"] * 2]
 
@@ -104,18 +106,24 @@ class TestAWorkingDoor:
         path = door.sandbox.home / "badges.csv"
         good = path.read_text()
         path.write_text(f"{good}{badge},another\n")
-        assert try_badge(door, reader, pad, badge, None) == [{"state": "error"}]
+        assert try_badge(door, reader, pad, badge, None) == [{"state": "no_badges"}]
         assert door.http.get("/health").status_code == 503
         assert "line 3 gives an earlier line's badge" in door.sandbox.log("terminal")
         assert badge.lstrip("0") not in door.sandbox.log("terminal")
-        path.write_text(good)
+        with door.screens() as screens:
+            path.write_text(good)
+            assert next(screens)["state"] == "idle"
         assert door.health()["ok"]
 
     def test_the_reader_is_grabbed_again_after_replugging(self, door, reader, pad, badge):
+        door.sandbox.stop("terminal")
+        door.start()  # no earlier outcome is on the page
+        until(lambda: door.screen()["state"] == "idle")
         reader.unplug()
-        until(lambda: not door.health()["parts"]["badge_reader"])
+        until(lambda: door.screen()["state"] == "no_badges")
+        assert not door.health()["parts"]["badge_reader"]
         reader.plug()
-        until(lambda: door.health()["ok"])
+        until(lambda: door.screen()["state"] == "idle")
         with reader.path.open("rb") as other, pytest.raises(BlockingIOError):
             fcntl.flock(other, fcntl.LOCK_EX | fcntl.LOCK_NB)
         assert try_badge(door, reader, pad, badge, stranger())[1]["state"] == "reject"

@@ -1,10 +1,17 @@
+import json
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from typing import get_args
 
+import msgspec
 import pytest
 from playwright.sync_api import expect
 
+from paraph.settings.terminal import Texts
+from paraph_terminal.screens import State
+from paraph_terminal.texts import translated
 from paraph_tools.simulated.sandbox import Sandbox
 from tests.browser.helpers import (
     MARKUP,
@@ -17,18 +24,31 @@ from tests.browser.helpers import (
     start_a_stroke,
 )
 from tests.commands import paraph, until
+from tests.inks import near_miss
+from tests.peers import enroll
 from tests.terminal.rig import Door
 
 TERMINAL = """
 outcome_s = 600
 [terminal.texts]
-language = "de"
+language = "en-GB"
 accept = "Bitte <eintreten>"
 """
 OVERFLOWING = """() => [...document.querySelectorAll("main *")].filter((element) => {
     const box = element.getBoundingClientRect();
     return box.left < 0 || box.top < 0 || box.right > innerWidth || box.bottom > innerHeight;
 }).map((element) => element.id || element.tagName)"""
+FEED = """async (line) => new Response(new ReadableStream({
+    start: (stream) => stream.enqueue(new TextEncoder().encode(JSON.stringify(line) + "\\n")),
+}))"""
+BROKEN_WORDS = """() => [...document.querySelectorAll("h1, p, span")]
+    .flatMap(({firstChild: text}) => [...(text?.data ?? "").matchAll(/\\p{L}+/gu)]
+    .filter((word) => {
+        const range = new Range();
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map((word) => word[0]))"""
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +72,7 @@ def user(verifier, request):
 @pytest.fixture
 def kiosk(page, door):
     page.goto(f"{door.url}/#{door.keys.page}")
-    expect(page.locator("html")).to_have_attribute("lang", "de")
+    expect(page.locator("html")).to_have_attribute("lang", "en-GB")
     return page
 
 
@@ -74,10 +94,10 @@ def test_the_launcher_opens_the_page_and_the_key_leaves_the_address(page, door, 
     expect(page.locator("#heading")).to_have_text("This screen is not set up")
     paraph("terminal", "--launcher", tmp_path / "kiosk.html", home=door.sandbox.home)
     page.goto((tmp_path / "kiosk.html").as_uri(), wait_until="commit")
-    expect(page.locator("html")).to_have_attribute("lang", "de")
+    expect(page.locator("html")).to_have_attribute("lang", "en-GB")
     assert page.url == f"{door.url}/"
     page.reload()
-    expect(page.locator("html")).to_have_attribute("lang", "de")
+    expect(page.locator("html")).to_have_attribute("lang", "en-GB")
 
 
 def test_ink_shows_live_and_clear_and_cancel_work_by_touch(kiosk, door, user):
@@ -94,6 +114,47 @@ def test_ink_shows_live_and_clear_and_cancel_work_by_touch(kiosk, door, user):
     expect(kiosk.locator("#who")).to_be_empty()
 
 
+def test_done_ends_a_signature_and_a_near_miss_is_asked_for_once_more(kiosk, door):
+    ink, user = near_miss(5), enroll(door.sandbox.admin(), "once more").user
+    sign(kiosk, door, user, "near", ink)
+    expect(kiosk.locator("#prompt")).to_have_text("Please sign once more")
+    assert not has_ink(kiosk)
+    for step in range(40):  # the pen stays down, so no pause can end this
+        door.sandbox.pad.touch(0.2 + step / 100, 0.3)
+        kiosk.wait_for_timeout(10)
+    kiosk.get_by_role("button", name="Done").tap()
+    expect_state(kiosk, "delayed")
+    door.sandbox.pad.lift()
+
+
+def test_the_last_seconds_are_counted_down_even_after_a_reload(kiosk, door, user):
+    door.ask(user, "slow", timeout_s=12)
+    expect(kiosk.locator("#time-left")).to_have_text(re.compile(r"0:0[1-8] left"))
+    kiosk.reload()
+    expect_state(kiosk, "signing")
+    assert re.fullmatch(r"0:0[0-8] left", kiosk.locator("#time-left").text_content())
+    start_a_stroke(kiosk, door.sandbox.pad)
+    expect_fitting(kiosk, "unfinished")
+    door.sandbox.pad.lift()
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "es"])
+def test_no_word_breaks_and_nothing_overflows_in_any_translation(page, door, language):
+    """The feed is the test's own, so that each screen can be shown."""
+    texts = msgspec.to_builtins(translated(Texts(language=language)))
+    details = {"detail": "EUR 12.345,67", "tries_left": 1, "who": "Ada"}
+    for state in get_args(State):
+        line = {"greeting": {"texts": texts}, "view": {"state": state, **details}}
+        page.add_init_script(f"window.fetch = () => ({FEED})({json.dumps(line)})")
+        page.goto(door.url)
+        expect_fitting(page, state)
+        assert page.evaluate(BROKEN_WORDS) == []
+        if state == "signing":
+            expect(page.locator("#detail")).to_have_css("font-size", re.compile(r"^(30|29\.9)"))
+        else:
+            expect(page.locator("#count")).to_have_text(texts["tries_left_one"])
+
+
 def test_an_accept_is_shown_in_the_sites_own_words_and_the_ink_is_wiped(kiosk, door, user):
     sign(kiosk, door, user, "good", brisk(5))
     expect_fitting(kiosk, "accept")
@@ -105,7 +166,7 @@ def test_an_accept_is_shown_in_the_sites_own_words_and_the_ink_is_wiped(kiosk, d
 def test_rejections_count_down_to_a_lockout(kiosk, door, user):
     sign(kiosk, door, user, "bad-1", brisk(0, writer=2))
     expect_fitting(kiosk, "reject")
-    expect(kiosk.locator("#count")).to_have_text("Tries left: 1")
+    expect(kiosk.locator("#count")).to_have_text("One try left")
     rejection = kiosk.locator("body").inner_html()
     sign(kiosk, door, "nobody", "unknown", brisk(0, writer=2))
     expect_state(kiosk, "reject")
@@ -139,49 +200,36 @@ def test_another_page_can_neither_call_the_terminal_nor_frame_it(browser, door, 
     assert door.http.get("/v1/attempts/other-page").status_code == 404
 
 
-class TestTroubles:
-    @pytest.fixture(scope="class", autouse=True)
-    @staticmethod
-    def short_outcomes(door):
-        settings = door.sandbox.home / "paraph.toml"
-        before = settings.read_text()
-        settings.write_text(before.replace("outcome_s = 600", "outcome_s = 0.2"))
-        door.sandbox.stop("terminal")
-        door.start()
-        yield
-        settings.write_text(before)
-        door.sandbox.stop("terminal")
-        door.start()
+def test_an_unplugged_pad_is_named_until_it_is_back(kiosk, door, user):
+    door.ask(user, "unplug")
+    start_a_stroke(kiosk, door.sandbox.pad)
+    door.sandbox.pad.unplug()
+    assert door.ask(user, "unplug", wait=60).json()["reason"] == "pad-unplugged"
+    until(lambda: not door.health()["parts"]["pad"])
+    expect_fitting(kiosk, "no_pad")
+    assert not has_ink(kiosk)
+    door.sandbox.pad.plug()
+    expect_fitting(kiosk, "idle")
 
-    def test_an_unplugged_pad_is_named_until_it_is_back(self, kiosk, door, user):
-        door.ask(user, "unplug")
-        start_a_stroke(kiosk, door.sandbox.pad)
-        door.sandbox.pad.unplug()
-        assert door.ask(user, "unplug", wait=60).json()["reason"] == "pad-unplugged"
-        until(lambda: not door.health()["parts"]["pad"])
-        expect_fitting(kiosk, "no_pad")
-        assert not has_ink(kiosk)
-        door.sandbox.pad.plug()
-        expect_fitting(kiosk, "idle")
 
-    def test_the_page_outlives_the_verifier_and_the_terminal(self, kiosk, door, user):
-        door.ask(user, "restart")
-        expect_state(kiosk, "signing")
-        door.sandbox.kill("serve")
-        assert door.ask(user, "restart", wait=60).json()["reason"] == "verifier-lost"
-        expect_fitting(kiosk, "offline")
-        door.sandbox.start("serve")
-        until(lambda: door.health()["ok"])
-        expect_state(kiosk, "idle")
+def test_the_page_outlives_the_verifier_and_the_terminal(kiosk, door, user):
+    door.ask(user, "restart")
+    expect_state(kiosk, "signing")
+    door.sandbox.kill("serve")
+    assert door.ask(user, "restart", wait=60).json()["reason"] == "verifier-lost"
+    expect_fitting(kiosk, "offline")
+    door.sandbox.start("serve")
+    until(lambda: door.health()["ok"])
+    expect_state(kiosk, "idle")
 
-        door.ask(user, "killed")
-        start_a_stroke(kiosk, door.sandbox.pad)
-        door.sandbox.kill("terminal")
-        expect_state(kiosk, "offline")
-        assert not has_ink(kiosk)
-        door.sandbox.pad.lift()
-        door.start()
-        expect_state(kiosk, "idle")
-        door.sandbox.admin().unlock(user)
-        sign(kiosk, door, user, "after", brisk(5))
-        assert door.ask(user, "after", wait=60).json()["outcome"] == "accept"
+    door.ask(user, "killed")
+    start_a_stroke(kiosk, door.sandbox.pad)
+    door.sandbox.kill("terminal")
+    expect_state(kiosk, "offline")
+    assert not has_ink(kiosk)
+    door.sandbox.pad.lift()
+    door.start()
+    expect_state(kiosk, "idle")
+    door.sandbox.admin().unlock(user)
+    sign(kiosk, door, user, "after", brisk(5))
+    assert door.ask(user, "after", wait=60).json()["outcome"] == "accept"

@@ -5,6 +5,7 @@ import httpx
 from playwright.sync_api import expect
 
 from tests.browser.helpers import brisk, expect_state, running
+from tests.commands import paraph
 
 # Pointer events with their own times, so that a busy machine cannot change the handwriting.
 WRITE = """async (canvas, strokes) => {
@@ -59,6 +60,10 @@ def test_a_visitor_enrolls_opens_the_door_and_leaves_nothing_behind(page, tmp_pa
             page.get_by_role("button", name="Let Ada sign").click()
             expect(page.locator("#slip")).to_contain_text("accept")
             expect(page.locator("#slip img")).to_be_visible()
+            with page.expect_download() as saving:
+                page.get_by_role("link", name="Save the receipt").click()
+            key = page.locator("#slip p").last.text_content().split()[-1]
+            assert paraph("receipt", saving.value.path(), "--key", key).returncode == 0
 
             page.get_by_role("button", name="A stranger").click()
             expect_state(kiosk, "signing")
@@ -69,6 +74,12 @@ def test_a_visitor_enrolls_opens_the_door_and_leaves_nothing_behind(page, tmp_pa
             page.wait_for_timeout(200)  # a quicker stroke would be a stray tap
             page.mouse.up()
             expect_state(kiosk, "reject")
+
+            first, page = page, page.context.new_page()
+            page.goto(link)
+            expect(first.locator("h1")).to_have_text("The demo is open in another tab.")
+            page.get_by_role("button", name="Let Ada sign").click()
+            expect_state(page.frame_locator("#terminal"), "accept")
         assert process.returncode == 0
         assert list(Path(scratch).iterdir()) == []
     expect(page.locator("h1")).to_have_text("The demo has ended.")

@@ -1,62 +1,31 @@
-"""From a claim and a signature to an outcome that is on record before anyone hears it."""
+"""The steps of an attempt that need the store. What each changes is on disk when it returns."""
 
-import base64
-import math
-import os
-from contextlib import suppress
-from datetime import UTC, datetime
+import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec.structs import replace
 
-from paraph.errors import InputError
 from paraph.formats.svg import to_svg
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
-from paraph.receipts import Statement, picture_digest, sign_receipt
-from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
-from paraph.signature import Signature
-from paraph_verifier.matching.matcher import Decision, Matcher, practice_signatures
-from paraph_verifier.matching.refresh import refresh
-from paraph_verifier.matching.replay import fingerprint, is_replay
+from paraph_verifier.claims import Case, Claimant, Recorder, entry_for
+from paraph_verifier.evidence import DecoyExaminer, Evidence, Examiner, ProfileExaminer
+from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.replay import is_replay
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.profiles import Profile, Profiles, Version
-from paraph_verifier.store import audit, people, reviews
+from paraph_verifier.profiles import Profiles, Version
+from paraph_verifier.store import audit, people
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
-_MISMATCHED = Result.of(Reason.MISMATCH)
-_REPLAYED = Result.of(Reason.REPLAY)
-_CHANGED = Result.of(Reason.PROFILE_CHANGED)
 
-
-class Case(NamedTuple):
-    """One attempt. Without `at_pad` the signature comes from a file."""
-
-    user: str
-    actor: str
-    at_pad: bool
-    pad: str | None = None
-    reference: str | None = None
-    picture: bool = False
-
-
-class Evidence(NamedTuple):
-    """The work on a probe that can be done before the store is locked."""
-
-    probe: Specimen
-    decision: Decision
-    fingerprint: bytes
-    reference_fingerprints: list[bytes]
-    refreshed: tuple[Signature, ...] | None
-
-
-class _Rehearsed(Exception):
-    """Rolls a transaction back."""
+class Counted(NamedTuple):
+    failures: int  # since the last accept, with this try
+    is_last: bool  # a wait or the lock follows it
 
 
 class Judge:
@@ -65,131 +34,102 @@ class Judge:
         self._matcher = matcher
         self._settings = settings
         self.profiles = Profiles(matcher)
-        with store.reading() as transaction:
-            seed = transaction.secret_for("receipts")
-        self._receipt_key = Ed25519PrivateKey.from_private_bytes(seed)
-        public_key = self._receipt_key.public_key().public_bytes_raw()
-        self.receipt_key = base64.b64encode(public_key).decode()
+        self.recorder = Recorder(store)
 
-    def rehearse(self) -> None:
-        """Go through an accept and take it all back, so that the first real one is as quick."""
-        *references, probe = practice_signatures()
-        case = Case(os.urandom(16).hex(), "rehearsal", at_pad=True, reference="")
-        with suppress(_Rehearsed), self._store.writing() as transaction:
-            person = people.create(transaction, case.user, "")
-            people.set_references(transaction, person, references)
-            people.add_fingerprints(transaction, person, [b""])
-            evidence = self._examine(case, Profile(transaction, person, self._matcher), probe)
-            decision = evidence.decision._replace(outcome=Outcome.ACCEPT)
-            evidence = evidence._replace(decision=decision, reference_fingerprints=[])
-            result = self._settle(transaction, person, evidence)
-            people.save(transaction, person)
-            self._record(transaction, case, person, result)
-            raise _Rehearsed
-
-    def admit(self, case: Case) -> Profile | Result:
-        """The profile to score against, or else why not, which is yet to be recorded."""
+    def refusal(self, case: Case) -> Result | None:
+        """Why the pad is not to be armed, which is yet to be recorded."""
         with self._store.reading() as transaction:
-            standing = self._standing(transaction, case)
-            if isinstance(standing, Person):
-                return self.profiles.load(transaction, standing)
-        return standing
+            return self._claimant(transaction, case).refusal()
 
-    def close(self, case: Case, result: Result) -> Result:
-        """Record an attempt that ends with no decision, and so is no failure."""
+    def examiner(self, case: Case) -> Examiner:
+        """The slow part, which runs while the person signs."""
+        with self._store.reading() as transaction:
+            claimant = self._claimant(transaction, case)
+            if not (person := claimant.person):
+                return DecoyExaminer(self._matcher, claimant.decoy.pace if claimant.decoy else 0)
+            profile = self.profiles.load(transaction, person)
+            memory = people.read_fingerprints(transaction, person)
+        return ProfileExaminer(profile, memory, refreshes=self._settings.refresh)
+
+    def count_try(self, case: Case) -> Counted | Result:
+        """Nothing takes it back but an accept. A parallel attempt may have had the last one."""
         with self._store.writing() as transaction:
-            return self._record(transaction, case, people.find(transaction, case.user), result)
+            claimant = self._claimant(transaction, case)
+            if refusal := claimant.refusal():
+                return refusal
+            claimant.count()
+            return Counted(claimant.failures, claimant.refusal() is not None)
 
-    def decide(self, case: Case, profile: Profile, probe: Specimen) -> Result:
-        try:
-            evidence = self._examine(case, profile, probe)
-        except InputError as error:
-            return self.close(case, Result.of(Reason.UNUSABLE, str(error)))
+    def record_try(self, case: Case, result: Result) -> None:
+        """A signature that was judged and did not end the attempt."""
         with self._store.writing() as transaction:
-            # Asked again under the lock, for a parallel attempt may have used up the last try.
-            person = self._standing(transaction, case)
-            if isinstance(person, Result):
-                return self._record(transaction, case, people.find(transaction, case.user), person)
-            if Version.of(person).references != profile.version.references:
-                return self._record(transaction, case, person, _CHANGED)
-            if Version.of(person) != profile.version:
-                evidence = evidence._replace(refreshed=None)
-            result = self._settle(transaction, person, evidence)
-            people.save(transaction, person)
-            if case.picture and result.accepted and isinstance(probe, Signature):
-                result = replace(result, picture_svg=to_svg(probe))
-            return self._record(transaction, case, person, result)
+            claimant = self._claimant(transaction, case)
+            audit.append(transaction, entry_for("try", case, claimant, result))
 
-    def forgive(self, case: Case) -> None:
-        """Take back the failure of a signature that the pad cut short."""
+    def close(self, case: Case, result: Result, *, counted: bool = False) -> Result:
+        """Record any outcome but an accept. `counted`: the attempt has cost a try."""
         with self._store.writing() as transaction:
-            person = people.find(transaction, case.user)
-            if person and person.lockout.failures:
-                # The try was admitted, so any delay before it had run out.
-                person.lockout = Lockout(person.lockout.failures - 1, -math.inf)
-                people.save(transaction, person)
-                entry = audit.Entry("forgive", person.pseudonym, reason="cut-short")
-                audit.append(transaction, entry._replace(pad=case.pad, actor=case.actor))
+            claimant = self._claimant(transaction, case)
+            if result.outcome is Outcome.REJECT:
+                claimant.count(0)
+                result = Result.of(claimant.absence) if claimant.absence else result
+            if counted and result.outcome is not Outcome.LOCKED:
+                result = claimant.with_tries_left(result)
+            return self.recorder.record(transaction, case, claimant, result)
 
-    def _standing(self, transaction: Transaction, case: Case) -> Person | Result:
-        person = people.find(transaction, case.user)
-        if person is None:
-            return Result.of(Reason.UNKNOWN_ID)
-        if people.has_expired(transaction, person):
-            return Result.of(Reason.EXPIRED)
-        if case.at_pad and not person.pen_references:
-            return Result.of(Reason.SCANS_ONLY)
-        return person.lockout.bar(self._settings.lockout, transaction.clock_s) or person
-
-    def _examine(self, case: Case, profile: Profile, probe: Specimen) -> Evidence:
-        references, fingerprints = profile.prepared(type(probe))
-        decision = self._matcher.decide(references, probe)
-        refreshed = None
-        may_refresh = case.at_pad and self._settings.refresh and decision.outcome is Outcome.ACCEPT
-        if may_refresh and isinstance(probe, Signature):
-            refreshed = refresh(references, profile.anchors, profile.refreshed, probe, decision)
-        return Evidence(probe, decision, fingerprint(probe), fingerprints, refreshed)
-
-    def _settle(self, transaction: Transaction, person: Person, evidence: Evidence) -> Result:
-        decision = evidence.decision
-        earlier = people.read_fingerprints(transaction, person)
-        if is_replay(evidence.fingerprint, [*evidence.reference_fingerprints, *earlier]):
-            result = self._fail(transaction, person, _REPLAYED)
-        elif decision.outcome is Outcome.ACCEPT:
-            result = Result(Outcome.ACCEPT)
-            person.lockout = Lockout()
-            people.add_fingerprints(transaction, person, [evidence.fingerprint])
-            if evidence.refreshed is not None:
-                people.set_refreshed(transaction, person, evidence.refreshed)
-        elif decision.outcome is Outcome.UNCERTAIN and isinstance(evidence.probe, Scan):
-            days = self._settings.review_days
-            queued = reviews.add(transaction, person.user, evidence.probe, decision.score, days)
-            result = Result.of(Reason.NEEDS_REVIEW if queued else Reason.REVIEW_QUEUE_FULL)
-        else:
-            result = self._fail(transaction, person, _MISMATCHED)
-        return replace(result, score=float(decision.score))
-
-    def _fail(self, transaction: Transaction, person: Person, result: Result) -> Result:
-        person.lockout = person.lockout.after_failure(transaction.clock_s)
-        return person.lockout.annotate(result, self._settings.lockout, transaction.clock_s)
-
-    def _record(
-        self, transaction: Transaction, case: Case, person: Person | None, result: Result
+    def accept(
+        self, case: Case, examiner: Examiner, weighed: Sequence[Evidence], fresh_until: float
     ) -> Result:
-        entry = audit.Entry(
-            "verify" if case.at_pad else "verify-file",
-            person.pseudonym if person else None,
-            result.outcome.value,
-            result.reason,
-            result.score,
-            case.pad,
-            case.actor,
-            case.reference,
-        )
-        serial = audit.append(transaction, entry)
-        if case.reference is None:
-            return result
-        time = datetime.fromtimestamp(transaction.now, UTC).isoformat(timespec="milliseconds")
-        digest = picture_digest(result.picture_svg) if result.picture_svg else None
-        statement = Statement(case.user, case.reference, time, result.outcome, serial, digest)
-        return replace(result, receipt=sign_receipt(statement, self._receipt_key))
+        """Accept on the last of `weighed`, if all still holds now that the store is locked."""
+        assert isinstance(examiner, ProfileExaminer)
+        last = weighed[-1]
+        with self._store.writing() as transaction:
+            claimant = self._claimant(transaction, case)
+            person = claimant.person
+            if person is None:
+                result = Result.of(claimant.absence or Reason.UNKNOWN_ID)
+            elif Version.of(person).references != examiner.version.references:
+                result = Result.of(Reason.PROFILE_CHANGED)
+            elif examiner.copies_a_newer(weighed, people.read_fingerprints(transaction, person)):
+                result = claimant.with_tries_left(Result.of(Reason.REPLAY))
+            elif time.monotonic() > fresh_until:
+                result = Result.of(Reason.LATE)
+            else:
+                result = Result(
+                    Outcome.ACCEPT, picture_svg=to_svg(last.ink) if case.picture else None
+                )
+                person.lockout = Lockout()
+                people.add_fingerprints(transaction, person, [each.fingerprint for each in weighed])
+                _refresh(transaction, person, examiner, last)
+                people.save(transaction, person)
+            result = replace(result, score=last.score)
+            result = self.recorder.record(transaction, case, claimant, result)
+        if result.accepted and time.monotonic() > fresh_until:
+            # The commit itself stalled. Nobody is let in, and the trail must say so.
+            return self.close(case, Result.of(Reason.LATE))
+        return result
+
+    def keep_whole(self, case: Case, examiner: Examiner, look: Evidence, whole: Evidence) -> None:
+        """The completed signature takes the place of the ink that a look accepted."""
+        assert isinstance(examiner, ProfileExaminer)
+        if whole.fingerprint == look.fingerprint and whole.refreshed is None:
+            return
+        # With too much scribbled on, the whole would no longer show up a copy of what was accepted.
+        stands_for_look = is_replay(look.fingerprint, [whole.fingerprint])
+        with self._store.writing() as transaction:
+            person = self._claimant(transaction, case).person
+            if person and Version.of(person).references == examiner.version.references:
+                replacing = look.fingerprint if stands_for_look else None
+                people.add_fingerprints(transaction, person, [whole.fingerprint], replacing)
+                _refresh(transaction, person, examiner, whole)
+                people.save(transaction, person)
+
+    def _claimant(self, transaction: Transaction, case: Case) -> Claimant:
+        return Claimant(transaction, case, self._settings.lockout)
+
+
+def _refresh(
+    transaction: Transaction, person: Person, examiner: ProfileExaminer, evidence: Evidence
+) -> None:
+    if evidence.refreshed is not None and Version.of(person) == examiner.version:
+        people.set_refreshed(transaction, person, evidence.refreshed)

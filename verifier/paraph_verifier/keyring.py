@@ -8,8 +8,8 @@ from zmq.utils import z85
 from paraph.client import Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
+from paraph.names import check_new_name, plain_text
 from paraph.reasons import Reason
-from paraph_verifier.policy.text import check_new_name, plain_text
 from paraph_verifier.store import audit, peer_keys
 from paraph_verifier.store.store import Store
 

@@ -2,13 +2,10 @@
 
 import threading
 from collections import OrderedDict
-from functools import cached_property
 from typing import NamedTuple
 
-from paraph.messages.pad import EndingHint
 from paraph.scan import Specimen
 from paraph.signature import Signature
-from paraph_verifier.ending_hint import hint_for
 from paraph_verifier.matching.matcher import Matcher, ReferenceSet
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.store import people
@@ -43,10 +40,6 @@ class Profile:
         self.anchors = [item for item in self.references if isinstance(item, Signature)]
         self._matcher = matcher
         self._prepared: dict[type[Specimen], Prepared] = {}
-
-    @cached_property
-    def hint(self) -> EndingHint | None:
-        return hint_for([*self.anchors, *self.refreshed])
 
     def prepared(self, kind: type[Specimen]) -> Prepared:
         if kind not in self._prepared:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from paraph.client import Refused
 from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, Consent, Enroll, User
+from paraph.names import check_new_name
 from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import VerifierSettings
@@ -13,7 +14,6 @@ from paraph_verifier.matching.enrollment import Flaw, find_flaw
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.policy.text import check_new_name
 from paraph_verifier.roster import describe, erase_person, not_enrolled, record_expiry
 from paraph_verifier.store import audit, people
 from paraph_verifier.store.people import Person

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from paraph.client import Refused
 from paraph.errors import Fault
 from paraph.messages import admin as m
+from paraph.names import user_id
 from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.policy.text import user_id
 from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.dates import check_date, confirm_date
 from paraph_verifier.store.people import Person

@@ -43,7 +43,7 @@ def restore(
     as_json: JsonOption = False,
 ) -> None:
     """Mend the store from a backup, or bring a dead machine back. Stop every verifier first."""
-    from paraph_verifier.policy.text import user_id
+    from paraph.names import user_id
     from paraph_verifier.store import restore as restoring
 
     for path in (file, *(key or ())):

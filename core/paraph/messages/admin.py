@@ -22,7 +22,7 @@ EnrollMode = Literal["new", "add", "replace"]
 Days = Annotated[float, Meta(gt=0, le=36_500)]
 
 AUDIT_ACTIONS = (
-    *("verify", "verify-file", "capture", "show-review", "review"),
+    *("verify", "try", "verify-file", "capture", "show-review", "review"),
     *("enroll", "unlock", "set-expiry", "export", "erase", "expire", "bring-back"),
     *("issue-key", "revoke-key", "rotate-key", "backup", "restore", "prune", "confirm-date"),
     "damaged",

@@ -10,6 +10,7 @@ from paraph.reasons import Reason
 from paraph.signature import MAX_PAD_NAME
 
 MAX_INK_POINTS = 512
+LIVE_INK_PERIOD_S = 0.25  # any quicker, and the times of arrival would show how the pen moved
 
 PadName = Annotated[str, Meta(min_length=1, max_length=MAX_PAD_NAME)]
 Note = Annotated[str, Meta(max_length=500)]

@@ -35,6 +35,10 @@ class Clear(Message, frozen=True):
     """Drop the ink so far and start the signature again."""
 
 
+class FinishSignature(Message, frozen=True):
+    """The signer has pressed Done."""
+
+
 class GetStatus(Message, frozen=True):
     pass
 
@@ -42,7 +46,7 @@ class GetStatus(Message, frozen=True):
 class Prompt(Message, frozen=True):
     """The pad is ready for signature `number` of `total`. Any ink shown so far is void.
 
-    `reason` and `message` say why a signature is asked for again.
+    `reason` and `message` say why a signature is asked for again. `left_s` is the time for it.
     """
 
     pad: PadInfo
@@ -50,6 +54,7 @@ class Prompt(Message, frozen=True):
     total: int = 1
     reason: Reason | None = None
     message: str | None = None
+    left_s: float | None = None
 
 
 class Ink(Message, frozen=True):
@@ -57,7 +62,18 @@ class Ink(Message, frozen=True):
 
 
 class Working(Message, frozen=True):
-    """The request is still open. Its absence tells the client that the verifier is gone."""
+    """The request is still open. Its absence tells the client that the verifier is gone.
+
+    `answer_bytes` announces an answer that may take long to arrive.
+    """
+
+    answer_bytes: int = 0
+
+
+class Fresh(Message, frozen=True):
+    """The accept that follows holds until `for_s` after the request was sent, and no longer."""
+
+    for_s: float
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -100,5 +116,6 @@ class Status(Message, frozen=True):
 
 
 Event = Prompt | Ink
-FromClient = Claim | Cancel | Clear | GetStatus
-ToClient = Prompt | Ink | Working | Result | Status | Refusal
+Button = Cancel | Clear | FinishSignature
+FromClient = Claim | Button | GetStatus
+ToClient = Prompt | Ink | Working | Fresh | Result | Status | Refusal

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
 
 from paraph.messages.base import InkPoints, Message, PadInfo, PadName, Refusal
@@ -10,22 +9,10 @@ from paraph.reasons import Reason
 from paraph.signature import Signature
 
 MAX_PADS_PER_DAEMON = 64
-MAX_GRACE_S = 10
 LIFT_S = 0.04  # a pen that stays up this long has been lifted, and its ink is sent for a look
 
 Nonce = Annotated[bytes, Meta(min_length=16, max_length=16)]
-
-
-class EndingHint(msgspec.Struct, frozen=True):
-    """What the profile says of this writer, so that the daemon can end a signature early.
-
-    It holds no shape, since it travels to the door.
-    """
-
-    strokes: int
-    ink_s: float  # with the pen down
-    last_stroke_s: float
-    late_pause_s: float  # the longest pause in the later part of any reference
+Elapsed = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Arm(Message, frozen=True):
@@ -34,9 +21,12 @@ class Arm(Message, frozen=True):
     pad: PadName
     nonce: Nonce
     timeout_s: float
-    hint: EndingHint | None = None
-    # The signer is still finishing something else: keep no ink until the pen has paused.
-    after_pause: bool = False
+
+
+class Finish(Message, frozen=True):
+    """The signer is done, so do not wait for the pause."""
+
+    nonce: Nonce
 
 
 class Disarm(Message, frozen=True):
@@ -70,18 +60,20 @@ class PadInk(Message, frozen=True):
     points: InkPoints
 
 
-class Signed(Message, frozen=True):
-    """A completed signature. `grace_s` is how much longer the full pause would have waited."""
+class Lifted(Message, frozen=True):
+    """The ink so far. The signer was still there `elapsed_s` after the pad was armed."""
 
     nonce: Nonce
     signature: Signature
-    grace_s: Annotated[float, Meta(ge=0, le=MAX_GRACE_S)] = 0.0
+    elapsed_s: Elapsed
 
 
-class Resumed(Message, frozen=True):
-    """The pen came back within `grace_s`, so the signature was cut short."""
+class Signed(Message, frozen=True):
+    """The completed signature, with `elapsed_s` as in `Lifted`."""
 
     nonce: Nonce
+    signature: Signature
+    elapsed_s: Elapsed
 
 
 class Spoiled(Message, frozen=True):
@@ -98,5 +90,5 @@ class Unavailable(Message, frozen=True):
     reason: Reason
 
 
-ToPad = Arm | Disarm | Received | Beat | Refusal
-FromPad = Pads | Armed | PadInk | Signed | Resumed | Spoiled | Unavailable
+ToPad = Arm | Finish | Disarm | Received | Beat | Refusal
+FromPad = Pads | Armed | PadInk | Lifted | Signed | Spoiled | Unavailable

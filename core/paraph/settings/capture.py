@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from paraph.errors import InputError
 from paraph.messages.base import PadName
-from paraph.messages.pad import MAX_GRACE_S, MAX_PADS_PER_DAEMON
+from paraph.messages.pad import MAX_PADS_PER_DAEMON
 from paraph.settings.section import Section
 
 PressureShare = Annotated[float, Meta(ge=0, lt=1)]
@@ -42,7 +42,7 @@ class CaptureSettings(Section, frozen=True):
     discover: bool = True
     serial: Annotated[tuple[SerialPad, ...], Meta(max_length=MAX_PADS_PER_DAEMON)] = ()
     pad: tuple[PadRule, ...] = ()
-    pause_s: Annotated[float, Meta(ge=0.05, le=MAX_GRACE_S)] = 1.5
+    pause_s: Annotated[float, Meta(ge=0.05, le=10)] = 1.5
     end_early: bool = True
     longest_s: Annotated[float, Meta(ge=1, le=120)] = 25.0
 

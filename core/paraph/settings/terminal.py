@@ -36,7 +36,10 @@ class HookSettings(Section, frozen=True):
 
 
 class Texts(Section, frozen=True):
-    """All that the signer's page says. Each screen has a heading and a `_hint` below it."""
+    """All that the signer's page says. Each screen has a heading and a `_hint` below it.
+
+    A text that is left as it is here comes from the translation for `language`, if there is one.
+    """
 
     language: Text = "en"
     place: Text = ""
@@ -46,6 +49,8 @@ class Texts(Section, frozen=True):
     badge: Text = "Badge {digits}"
     signing: Text = "Please sign on the pad"
     again: Text = "Please sign once more"
+    time_left: Text = "{time} left"
+    done: Text = "Done"
     clear: Text = "Clear"
     cancel: Text = "Cancel"
     accept: Text = "Accepted"
@@ -53,19 +58,26 @@ class Texts(Section, frozen=True):
     reject: Text = "Not accepted"
     reject_hint: Text = "Start again, and sign as you usually do."
     tries_left: Text = "Tries left: {count}"
+    tries_left_one: Text = "One try left"
     delayed: Text = "Too many tries"
     delayed_hint: Text = "Wait, then start again. Staff can unlock you sooner."
+    busy: Text = "This pad needs a short rest"
+    busy_hint: Text = "It has been used too often. You are not locked out."
     retry_in: Text = "Try again in {time}"
     locked: Text = "Locked"
     locked_hint: Text = "Ask a member of staff to unlock you."
     timeout: Text = "Time ran out"
     timeout_hint: Text = "Start again when you are ready."
+    unfinished: Text = "Time ran out while you signed"
+    unfinished_hint: Text = "Start again when you are ready."
     cancelled: Text = "Cancelled"
     cancelled_hint: Text = "Start again when you are ready."
     error: Text = "Something went wrong"
     error_hint: Text = "The fault is ours. Try again, or ask a member of staff."
     no_pad: Text = "The pad is unplugged"
     no_pad_hint: Text = "Check its cable, or ask a member of staff."
+    no_badges: Text = "Badges do not work just now"
+    no_badges_hint: Text = "Ask a member of staff."
     offline: Text = "Out of service"
     offline_hint: Text = "Reconnecting. If this stays, ask a member of staff."
 

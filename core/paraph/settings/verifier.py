@@ -25,6 +25,7 @@ class VerifierSettings(Section, frozen=True):
     strictness: Strictness = "balanced"
     refresh: bool = True
     timeout_s: Timeout = 30.0
+    answer_within_s: Timeout = 3.0
     attempts_per_pad_per_minute: Count = 30
     lockout: LockoutSettings = LockoutSettings()
     profile_days: Positive | None = None

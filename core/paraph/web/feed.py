@@ -1,6 +1,7 @@
 """What a page should show now, streamed to it as lines of JSON."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Sequence
 
 import msgspec
@@ -21,7 +22,7 @@ class Feed:
 
     def __init__(self, view: object, greeting: object = None) -> None:
         self._greeting = greeting
-        self._view = view
+        self._view, self._shown_s = view, time.monotonic()
         self._ink: list[InkPoint] = []
         self._streams: set[asyncio.Queue[bytes]] = set()
         self._closed = False
@@ -35,7 +36,7 @@ class Feed:
         return bool(self._ink)
 
     def show(self, view: object) -> None:
-        self._view, self._ink = view, []
+        self._view, self._shown_s, self._ink = view, time.monotonic(), []
         self._send(_line(view=view))
 
     def draw(self, points: Sequence[InkPoint]) -> None:
@@ -61,7 +62,10 @@ class Feed:
 
     async def _follow(self) -> AsyncIterator[bytes]:
         stream: asyncio.Queue[bytes] = asyncio.Queue()
-        stream.put_nowait(_line(greeting=self._greeting, view=self._view, ink=self._ink))
+        age_s = time.monotonic() - self._shown_s  # so that a countdown survives a reload
+        stream.put_nowait(
+            _line(greeting=self._greeting, view=self._view, age_s=age_s, ink=self._ink)
+        )
         self._streams.add(stream)
         try:
             while stream in self._streams and not (self._closed and stream.empty()):

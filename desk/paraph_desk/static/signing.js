@@ -9,6 +9,7 @@ const ink = new Ink(find("#ink"));
 const guide = new Ink(find("#guide"));
 let model = null;
 
+find("#done").onclick = handling(() => post("done"));
 find("#clear").onclick = handling(() => post("clear"));
 find("#cancel").onclick = dialog.oncancel = handling(() => post("cancel"));
 
@@ -21,7 +22,7 @@ export const placed = (points, size, aspect) =>
 
 export function onFeed({ view, ink: points }) {
   if (view) show(view);
-  if (points) ink.add(points);
+  if (points) ink.flow(points);
 }
 
 function show({ title, prompt }) {

@@ -13,6 +13,8 @@ const UNPAIRED = {
   heading: "This screen is not set up",
   hint: "Open it through the terminal’s launcher file.",
 };
+const BUTTONS = ["done", "clear", "cancel"];
+const WARN_S = 10; // before time runs out
 let countdown;
 
 function greet(greeting) {
@@ -20,10 +22,10 @@ function greet(greeting) {
   if (greeting.badge) texts.idle_hint = texts.idle_badge_hint;
   document.documentElement.lang = texts.language;
   part("place").textContent = texts.place;
-  for (const id of ["clear", "cancel"]) part(id).lastElementChild.textContent = texts[id];
+  for (const id of BUTTONS) part(id).lastElementChild.textContent = texts[id];
 }
 
-function show(view, words = { heading: texts[view.state], hint: texts[`${view.state}_hint`] }) {
+function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts[`${view.state}_hint`] }) {
   const signing = view.state === "signing";
   const shown = {
     who: signing ? view.who : "",
@@ -32,26 +34,29 @@ function show(view, words = { heading: texts[view.state], hint: texts[`${view.st
     heading: signing ? "" : words.heading,
     name: signing ? "" : view.who,
     hint: words.hint,
-    count: view.tries_left && texts.tries_left.replace("{count}", view.tries_left),
+    "time-left": "",
+    count: view.tries_left && texts[view.tries_left === 1 ? "tries_left_one" : "tries_left"].replace("{count}", view.tries_left),
   };
   for (const [id, text] of Object.entries(shown)) {
     // A screen reader would repeat a text that is set again.
     if (part(id).textContent !== (text ?? "")) part(id).textContent = text ?? "";
   }
-  part("detail").classList.toggle("long", view.detail?.length > 12);
+  part("detail").style.setProperty("--length", view.detail?.length ?? 1);
   part("symbol").firstElementChild.setAttribute("href", `#${view.state}`);
   document.body.style.setProperty("--aspect", view.aspect ?? 0.6);
   document.body.dataset.state = view.state;
   ink.wipe();
   clearInterval(countdown);
-  if (view.retry_after_s) countDown(performance.now() + 1000 * view.retry_after_s);
+  if (view.retry_after_s) countDown("count", texts.retry_in, view.retry_after_s - age_s);
+  if (view.left_s) countDown("time-left", texts.time_left, view.left_s - age_s, WARN_S);
 }
 
-function countDown(end) {
+function countDown(id, text, left_s, from_s = Infinity) {
+  const end = performance.now() + 1000 * left_s;
   const tick = () => {
     const seconds = Math.max(0, Math.ceil((end - performance.now()) / 1000));
     const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-    part("count").textContent = texts.retry_in.replace("{time}", time);
+    if (seconds <= from_s) part(id).textContent = text.replace("{time}", time);
   };
   tick();
   countdown = setInterval(tick, 250);
@@ -61,13 +66,13 @@ const key = takeFragment();
 if (key) keepKey(key);
 addEventListener("contextmenu", (event) => event.preventDefault());
 // If a press is lost, the feed is too, and the page says so.
-for (const id of ["clear", "cancel"]) part(id).onclick = () => post(id).catch(() => {});
+for (const id of BUTTONS) part(id).onclick = () => post(id).catch(() => {});
 
 follow(
   (line) => {
     if (line.greeting) greet(line.greeting);
-    if (line.view) show(line.view);
-    if (line.ink) ink.add(line.ink);
+    if (line.view) show(line.view, line.age_s);
+    if (line.ink) ink.flow(line.ink);
   },
-  (cause) => (cause?.status === 401 ? show({ state: "error" }, UNPAIRED) : show({ state: "offline" })),
+  (cause) => (cause?.status === 401 ? show({ state: "error" }, 0, UNPAIRED) : show({ state: "offline" })),
 );

@@ -35,7 +35,7 @@ def request_lines(chip, config, consumer):
         yield SimpleNamespace(set_value=set_value)
 
 
-class InputDevice(evdev.eventio.EventIO):
+class InputDevice(evdev.eventio_async.EventIO):
     def __init__(self, path):
         self.path, self.name = path, Path(path).name
         self.fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
@@ -52,6 +52,7 @@ class InputDevice(evdev.eventio.EventIO):
         return super().read()
 
     def close(self):
+        super().close()
         os.close(self.fd)
 
 

@@ -1,7 +1,8 @@
 import pytest
 
+from paraph.messages.base import Role
 from paraph_tools.simulated.sandbox import Sandbox
-from tests.peers import NO_RATE_LIMIT, enroll, quick_pad
+from tests.peers import NO_RATE_LIMIT, Wire, enroll, manual_pad, quick_pad
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +17,18 @@ def verifier(tmp_path_factory):
 def pad(verifier):
     with quick_pad(verifier) as pad:
         yield pad
+
+
+@pytest.fixture
+def daemon(verifier):
+    with manual_pad(verifier) as wire:
+        yield wire
+
+
+@pytest.fixture
+def door(verifier):
+    with Wire(verifier.home, Role.CLIENT) as wire:
+        yield wire
 
 
 @pytest.fixture

@@ -1,15 +1,19 @@
 """The whole spine: a simulated pad, the capture daemon, ZeroMQ and the verifier."""
 
 import json
+import re
 import subprocess
 import sys
+import time
 
 import pytest
 
 from paraph.messages.client import Ink, Prompt
 from paraph.outcome import Outcome
 from paraph_tools.simulated.sandbox import Sandbox
-from tests.peers import enroll, genuine, references, stranger
+from tests.daemon.rig import scribble
+from tests.peers import enroll, genuine, in_background, references, stranger
+from tests.rebuilding import by_arrival, by_spacing
 
 
 @pytest.fixture(scope="module")
@@ -98,13 +102,45 @@ def test_clear_drops_the_ink_so_far(door):
     assert client.verify("ada", on_event=on_event).accepted
 
 
+@pytest.mark.parametrize("rebuild", [by_spacing, by_arrival])
+def test_a_signature_rebuilt_from_live_ink_opens_nothing(door, rebuild):
+    """Ada signs for another id, so the replay memory knows nothing of this signature."""
+    client, batches = door.client(), []
+    sign = door.signing(genuine(20))
+
+    def watch(event):
+        sign(event)
+        if isinstance(event, Ink):
+            batches.append((time.monotonic(), event.points))
+
+    client.verify(rebuild.__name__, conceal=True, on_event=watch)
+    assert door.admin().submit("ada", rebuild(batches)).outcome is Outcome.REJECT
+    door.admin().unlock("ada")
+
+
+def test_the_strokes_after_an_early_accept_join_that_signature_and_not_the_next(door):
+    client, admin, prompts = door.client(), door.admin(), []
+    enroll(admin, "cy")
+    assert client.verify("cy", on_event=door.signing(genuine(10))).accepted
+    door.finish_signing()
+    with in_background(client.verify, "cy", timeout_s=4, on_event=prompts.append) as following:
+        door.pad.play(scribble(0.3))
+        assert following.result().reason == "no-signature"
+    assert [type(event) for event in prompts] == [Prompt]
+
+
 def test_nobody_signing_is_a_timeout_and_no_failure(door):
     assert door.client().verify("ada", timeout_s=0.3).outcome is Outcome.TIMEOUT
     assert door.admin().user("ada").failures == 0
 
 
 def test_no_log_holds_an_id_or_a_key(door):
+    client = door.client()
+    for user in ("ada", "bo"):
+        client.verify(user, timeout_s=0.1)
+    client.verify("ada", on_event=door.signing(stranger()))
+    client.verify("ada ")
     logs = door.log("serve") + door.log("capture")
-    assert "ready" in logs
-    assert " ada" not in logs
+    assert "mismatch" in logs
+    assert not re.search(r"\b(ada|bo)\b", logs)
     assert (door.home / "store.key").read_text().strip() not in logs

@@ -7,12 +7,12 @@ import pytest
 
 from paraph.messages import admin as a
 from paraph.messages import pad as p
-from paraph.messages.base import PadInfo, Refusal, Role
+from paraph.messages.base import Refusal, Role
 from paraph.messages.client import Cancel, Claim, GetStatus, Ink, Prompt, Result, Status
 from paraph.outcome import Outcome
 from paraph.places import Places
 from tests.commands import until
-from tests.peers import Wire, genuine, in_background, references, stranger, wait_for_pad
+from tests.peers import Wire, arm, genuine, in_background, references, stranger
 
 ADMIN_REQUESTS = [
     a.Enroll("eve", "none"),
@@ -29,31 +29,6 @@ ADMIN_REQUESTS = [
 INK = ((0.1, 0.2, True),)
 
 
-@pytest.fixture
-def daemon(verifier):
-    """A pad named `manual`, whose every message the test sends."""
-    with Wire(verifier.home, Role.PAD) as wire:
-        wire.send(p.Pads((PadInfo("manual"),)))
-        wire.send(b"")  # its refusal shows that the announcement has been read
-        wire.expect(Refusal)
-        wait_for_pad(verifier, "manual")
-        yield wire
-
-
-@pytest.fixture
-def door(verifier):
-    with Wire(verifier.home, Role.CLIENT) as wire:
-        yield wire
-
-
-def arm(door, daemon, user):
-    door.send(Claim(user, "manual"))
-    nonce = daemon.expect(p.Arm).nonce
-    daemon.send(p.Armed(nonce))
-    door.expect(Prompt)
-    return nonce
-
-
 @pytest.mark.parametrize("role", [Role.CLIENT, Role.PAD])
 def test_only_the_admin_socket_takes_admin_requests(verifier, role):
     with Wire(verifier.home, role) as wire:
@@ -65,7 +40,7 @@ def test_only_the_admin_socket_takes_admin_requests(verifier, role):
 def test_a_client_can_neither_submit_a_file_nor_pose_as_the_pad(verifier, door, daemon, user):
     few = genuine(5).from_strokes([genuine(5).strokes()[0][:20]])
     nonce = arm(door, daemon, user)
-    for message in (a.Submit(user, few), p.Signed(nonce, few)):
+    for message in (a.Submit(user, few), p.Signed(nonce, few, 0)):
         door.send(message)
         assert door.expect(Refusal | Result).reason == "bad-request"
 
@@ -90,7 +65,7 @@ def test_ink_and_outcome_reach_the_attempts_own_client_alone(verifier, door, dae
         other.send(Claim(user, "manual"))
         assert other.expect(Result).reason == "pad-busy"
         daemon.send(p.PadInk(nonce, INK))
-        daemon.send(p.Signed(nonce, genuine(5)))
+        daemon.send(p.Signed(nonce, genuine(5), 0))
         assert door.expect(Ink).points == INK
         assert door.expect(Result).accepted
         other.send(GetStatus())
@@ -104,18 +79,18 @@ def test_a_signature_opens_only_the_attempt_whose_nonce_it_has(verifier, door, d
     assert door.expect(Result).outcome is Outcome.CANCELLED
     fresh = arm(door, daemon, user)
     for nonce in (stale, os.urandom(16)):
-        daemon.send(p.Signed(nonce, genuine(5)))
+        daemon.send(p.Signed(nonce, genuine(5), 0))
     with Wire(verifier.home, Role.PAD) as other_daemon:
-        other_daemon.send(p.Signed(fresh, genuine(5)))
+        other_daemon.send(p.Signed(fresh, genuine(5), 0))
         other_daemon.expect(p.Received)
-    daemon.send(p.Signed(fresh, stranger()))
-    daemon.send(p.Signed(fresh, genuine(5)))
+    daemon.send(p.Signed(fresh, stranger(), 0))
+    daemon.send(p.Signed(fresh, genuine(5), 0))
     assert door.expect(Result).outcome is Outcome.REJECT
 
 
 def test_cancelling_after_the_pen_has_signed_is_no_free_try(door, daemon, admin, user):
     nonce = arm(door, daemon, user)
-    daemon.send(p.Signed(nonce, stranger(), grace_s=5))
+    daemon.send(p.Signed(nonce, stranger(), 0))
     daemon.expect(p.Received)
     door.send(Cancel())
     assert door.expect(Result).outcome is Outcome.REJECT
@@ -124,33 +99,11 @@ def test_cancelling_after_the_pen_has_signed_is_no_free_try(door, daemon, admin,
 
 def test_hanging_up_after_the_pen_has_signed_is_no_free_try(door, daemon, admin, user):
     nonce = arm(door, daemon, user)
-    daemon.send(p.Signed(nonce, stranger(), grace_s=5))
+    daemon.send(p.Signed(nonce, stranger(), 0))
     daemon.expect(p.Received)
     door.socket.close()
     daemon.expect(p.Disarm)
     assert admin.user(user).failures == 1
-
-
-def test_a_signature_cut_short_is_forgiven_once_in_an_attempt(door, daemon, admin, user):
-    nonce = arm(door, daemon, user)
-    daemon.send(p.Signed(nonce, stranger(), grace_s=10))
-    daemon.send(p.Resumed(nonce))
-    again = daemon.expect(p.Arm)
-    assert (again.after_pause, again.hint) == (True, None)
-    assert admin.user(user).failures == 0
-    daemon.send(p.Armed(again.nonce))
-    assert door.expect(Prompt).reason == "cut-short"
-    daemon.send(p.Signed(again.nonce, stranger(1), grace_s=10))
-    daemon.send(p.Resumed(again.nonce))
-    assert door.expect(Result).outcome is Outcome.REJECT
-    assert admin.user(user).failures == 1
-
-
-def test_a_replay_is_not_forgiven(door, daemon, user):
-    nonce = arm(door, daemon, user)
-    daemon.send(p.Signed(nonce, references()[0], grace_s=10))
-    daemon.send(p.Resumed(nonce))
-    assert door.expect(Result).reason == "replay"
 
 
 def test_lost_samples_are_asked_for_again_and_are_no_failure(door, daemon, admin, user):
@@ -177,7 +130,7 @@ def test_a_profile_that_goes_in_mid_attempt_opens_nothing(door, daemon, admin, u
         admin.erase(user)
     else:
         admin.enroll(user, references(3), consent="form", mode="replace")
-    daemon.send(p.Signed(nonce, genuine(5)))
+    daemon.send(p.Signed(nonce, genuine(5), 0))
     assert door.expect(Result).outcome in (Outcome.NOT_ENROLLED, Outcome.ERROR)
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from paraph.client import Refused
 from paraph.messages import admin as m
+from paraph.names import check_new_name, user_id
 from paraph.scan import Scan
-from paraph_verifier.policy.text import check_new_name, user_id
 from paraph_verifier.store import people
 from paraph_verifier.store.records import Kind
 from tests.stores import damage, references_of, signatures

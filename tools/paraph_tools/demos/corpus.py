@@ -20,6 +20,7 @@ from paraph.formats.folders import natural_order
 from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.messages.client import Event, Prompt, Result
 from paraph.outcome import Outcome
+from paraph.reasons import Reason
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import Sample, find_writers
@@ -35,17 +36,14 @@ SETTINGS = """
 [verifier]
 refresh = false
 attempts_per_pad_per_minute = 1_000_000
-[verifier.lockout]
-delay_after = 1_000_000
-lock_after = 1_000_000
 """
 CONDITIONS = (
-    "Refresh, lockout and the rate limit were off, since `compare` keeps no state. The replay "
-    "check, enrollment's checks and the ending of signatures were as by default."
+    "Refresh and the rate limit were off, and failures were cleared, since `compare` keeps "
+    "no state. The replay check, enrollment's checks and the looks at each lift were as by default."
 )
 
 
-class Attempt(msgspec.Struct, frozen=True):
+class Played(msgspec.Struct, frozen=True):
     file: str
     genuine: bool
     pad: Outcome
@@ -58,7 +56,7 @@ class CorpusReport(msgspec.Struct):
 
     writers: int
     agreed: int
-    attempts: list[Attempt]
+    attempts: list[Played]
     passed_over: dict[str, str]
 
     @property
@@ -167,6 +165,20 @@ class _Seat(NamedTuple):
             return asked_again[0] if asked_again else str(refusal)
         return None
 
+    def verify(self, user: str, probe: Signature) -> Result:
+        """As a first signature: a near miss is not signed once more, and costs the next nothing."""
+
+        def on_event(event: Event) -> None:
+            if isinstance(event, Prompt) and event.reason is Reason.ONCE_MORE:
+                self.admin.cancel()
+            else:
+                play(event)
+
+        self.admin.unlock(user)
+        with self.signing(probe, probe) as play:
+            result = self.admin.verify(user, pad=self.name, on_event=on_event)
+        return Result.of(Reason.MISMATCH) if result.reason is Reason.CANCELLED else result
+
     @contextmanager
     def signing(self, *signatures: Signature) -> Iterator[OnEvent]:
         """One at each prompt. Asked again, the hand finishes and rests first, as a person does."""
@@ -183,9 +195,11 @@ class _Seat(NamedTuple):
         with ThreadPoolExecutor(1) as hand:
             try:
                 yield on_event
+            except BaseException:
+                self.pad.stop()
+                raise
             finally:
                 done.set()
-                self.pad.stop()
 
 
 class _Run:
@@ -221,8 +235,7 @@ class _Run:
             if self.stopped.is_set():
                 return
             probe = self._read(path)
-            with seat.signing(probe, probe) as on_event:
-                result = seat.admin.verify(cast.name, pad=seat.name, on_event=on_event)
+            result = seat.verify(cast.name, probe)
             self._advance()
             yield result
 
@@ -232,6 +245,6 @@ class _Run:
             for (path, genuine), result in zip(cast.probes, results, strict=True):
                 _, decision = comparer.decide(list(map(str, cast.references)), str(path))
                 outcomes = (result.outcome, decision.outcome)
-                attempts.append(Attempt(str(path), genuine, *outcomes, result.reason))
+                attempts.append(Played(str(path), genuine, *outcomes, result.reason))
         agreed = sum(attempt.pad == attempt.compare for attempt in attempts)
         return CorpusReport(len(self._played), agreed, attempts, self._passed_over)

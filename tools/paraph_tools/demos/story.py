@@ -22,8 +22,7 @@ from paraph_tools.synthetic import Writer
 USER = "ada"
 SEED = 5
 # These writers lift the pen only briefly, so the story need not wait as long as for a person.
-# A fixed pause keeps a busy machine from ending the slow forgery early and asking for it again.
-SETTINGS = "[capture]\npause_s = 0.9\nend_early = false"
+SETTINGS = "[capture]\npause_s = 0.9"
 INTRODUCTION = """\
 The verifier and the capture daemon run as real processes, in a temporary folder. The pad is \
 simulated: a pseudo-terminal that speaks a Wacom tablet's serial protocol. The signatures are \
@@ -40,12 +39,17 @@ def tell_story(home: Path, console: Console) -> None:
     with Sandbox(home, SETTINGS) as sandbox:
         story = _Story(sandbox, console)
         story.enroll(writer)
-        story.attempt("2. Ada comes back and signs", own, Outcome.ACCEPT)
-        story.attempt("3. A forger copies the shape, slowly", writer.forgery(0), Outcome.REJECT)
-        story.attempt("4. A machine replays Ada's accepted signature", own, Outcome.REJECT)
+        story.attempt("2. Ada comes back and signs", Outcome.ACCEPT, own, writer.genuine(101))
+        story.attempt(
+            "3. A forger copies the shape, slowly",
+            Outcome.REJECT,
+            writer.forgery(0),
+            writer.forgery(1),
+        )
+        story.attempt("4. A machine replays Ada's accepted signature", Outcome.REJECT, own)
         story.audit()
     console.print("\nEvery outcome was as it should be. Nothing was kept.")
-    console.print("Next: `paraph demo --web` lets you sign; `paraph devices` looks for a real pad.")
+    console.print("Next: `make demo-web`, or `paraph demo --web` once installed, lets you sign.")
 
 
 class _Story:
@@ -61,16 +65,16 @@ class _Story:
             user = self._admin.enroll(USER, consent="a synthetic writer", on_event=on_event)
         self._console.print(f"   [green]enrolled[/] with {user.pen_references} references")
 
-    def attempt(self, title: str, signature: Signature, expected: Outcome) -> None:
+    def attempt(self, title: str, expected: Outcome, *signatures: Signature) -> None:
         self._console.print(f"\n[bold]{title}")
-        with self._signing(signature) as on_event:
+        with self._signing(*signatures) as on_event:
             result = self._client.verify(USER, on_event=on_event)
         if result.outcome is not expected:
             why = f" ({result.message or result.reason})" if result.reason else ""
             raise Fault(f"the outcome was {result.outcome}{why}, but should have been {expected}")
         colour = "green" if result.accepted else "red"
         self._console.print(
-            f"   [{colour}]{result.outcome}[/], written in {signature.duration_s:.1f} s"
+            f"   [{colour}]{result.outcome}[/], written in {signatures[0].duration_s:.1f} s"
         )
 
     def audit(self) -> None:
@@ -91,6 +95,7 @@ class _Story:
                 show(event)
 
             yield on_event
+            self._sandbox.finish_signing()
         if not self._console.is_terminal:
             self._console.line()
 

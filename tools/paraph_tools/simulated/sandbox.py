@@ -124,6 +124,11 @@ class Sandbox:
 
         return on_event
 
+    def finish_signing(self) -> None:
+        """An accept may come before the last stroke."""
+        if self._player:
+            self._player.join()
+
     def stop_signing(self) -> None:
         while self._player and self._player.is_alive():
             self.pad.stop()

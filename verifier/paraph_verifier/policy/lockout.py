@@ -15,8 +15,8 @@ class Lockout(msgspec.Struct, frozen=True):
     failures: int = 0
     failed_clock_s: float = 0.0
 
-    def after_failure(self, clock_s: float) -> "Lockout":
-        return Lockout(self.failures + 1, clock_s)
+    def after_failure(self, clock_s: float, tries: int = 1) -> "Lockout":
+        return Lockout(self.failures + tries, clock_s)
 
     def wait_s(self, rules: LockoutSettings, clock_s: float) -> float:
         """How long until the next try: zero if it may come now, infinite if it needs an admin."""

@@ -9,15 +9,15 @@ from paraph.client import Refused
 from paraph.errors import InputError
 from paraph.messages.admin import Capture, Captured, Enroll, User
 from paraph.messages.client import Prompt
+from paraph.names import plain_text, user_id
 from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
-from paraph_verifier.policy.text import plain_text, user_id
 from paraph_verifier.registrar import Application, Registrar
+from paraph_verifier.service.lease import PadLease
 from paraph_verifier.service.pads import Pads
 from paraph_verifier.service.session import Ended, Session
-from paraph_verifier.service.sitting import Sitting
 from paraph_verifier.service.workers import Workers
 
 MAX_REPEATS = 5  # signatures asked for again, before the enrollment is refused
@@ -49,13 +49,13 @@ class Enrollments:
 
     async def capture(self, session: Session, request: Capture) -> Captured:
         pad = self._pads.choose(request.pad, session.caller.own_pad)
-        with self._pads.hold(session, pad) as sitting:
-            timeout_s = request.timeout_s or self._settings.timeout_s
-            signed = await sitting.take(timeout_s, sitting.prompt())
+        timeout_s = request.timeout_s or self._settings.timeout_s
+        async with self._pads.hold(session, pad, session.began + timeout_s) as lease:
+            signature = await lease.take(timeout_s, lease.prompt())
         await self._workers.run_admin(
             self._registrar.record_capture, pad.name, session.caller.actor
         )
-        return Captured(signed.signature)
+        return Captured(signature)
 
     def _from_files(self, request: Enroll, actor: str) -> User:
         application = self._registrar.open(request, actor)
@@ -67,26 +67,28 @@ class Enrollments:
         caller = session.caller
         application = await self._workers.run_admin(self._registrar.open, request, caller.actor)
         pad = self._pads.choose(request.pad, caller.own_pad)
-        with self._pads.hold(session, pad) as sitting:
-            taken = await self._collect(sitting, application)
+        timeout_s = request.timeout_s or self._settings.timeout_s
+        async with self._pads.hold(session, pad, session.began + timeout_s) as lease:
+            taken = await self._collect(lease, application, timeout_s)
         return await self._workers.run_admin(self._registrar.commit, application, taken, pad.name)
 
-    async def _collect(self, sitting: Sitting, application: Application) -> Sequence[Specimen]:
+    async def _collect(
+        self, lease: PadLease, application: Application, timeout_s: float
+    ) -> Sequence[Specimen]:
         count = application.request.count
-        timeout_s = application.request.timeout_s or self._settings.timeout_s
         taken: list[Signature] = []
-        prompt, repeats = sitting.prompt(1, count), 0
+        prompt, repeats = lease.prompt(None, 1, count), 0
         while len(taken) < count:
-            taken.append((await sitting.take(timeout_s, prompt)).signature)
+            taken.append(await lease.take(timeout_s, prompt))
             check = partial(self._registrar.find_flaw, complete=len(taken) == count)
             if (flaw := await self._workers.run_admin(check, application, taken)) is None:
-                prompt = sitting.prompt(len(taken) + 1, count)
+                prompt = lease.prompt(None, len(taken) + 1, count)
                 continue
             repeats += 1
             if flaw.index is None or repeats > MAX_REPEATS:
                 raise Refused(flaw.reason, flaw.message)
             del taken[flaw.index]
-            prompt = Prompt(sitting.pad, len(taken) + 1, count, flaw.reason, flaw.message)
+            prompt = Prompt(lease.pad, len(taken) + 1, count, flaw.reason, flaw.message)
         return taken
 
 

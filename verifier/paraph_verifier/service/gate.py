@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 
 import zmq
+import zmq.asyncio
 from zmq.utils import z85
 
 from paraph.errors import Fault
@@ -14,7 +15,7 @@ from paraph.messages.base import Message, Refusal
 from paraph.messages.pad import PadInk, Pads
 from paraph.reasons import Reason
 from paraph_verifier.keyring import Keyring
-from paraph_verifier.service.listener import Peer, SocketReader
+from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -30,7 +31,7 @@ class Gate:
 
     def __init__(
         self,
-        context: zmq.Context[zmq.Socket[bytes]],
+        context: zmq.asyncio.Context,
         keyring: Keyring,
         workers: Workers,
         admit: Callable[[Peer, Message, KeyInfo | None], None],
@@ -45,7 +46,7 @@ class Gate:
         self._zap = context.socket(zmq.ROUTER)
         self._zap.hwm = 0  # ZeroMQ aborts if it cannot queue a request here
         self._zap.bind("inproc://zeromq.zap.01")
-        self._reader = SocketReader(self._zap, self._read_handshake)
+        workers.spawn(self._read_handshakes())
 
     def deliver(self, peer: Peer, message: Message) -> None:
         if peer not in self._queues:
@@ -84,8 +85,10 @@ class Gate:
         else:
             self._admit(peer, message, key)
 
-    def _read_handshake(self) -> None:
-        self._workers.spawn(self._answer(self._zap.recv_multipart(zmq.NOBLOCK)))
+    async def _read_handshakes(self) -> None:
+        while True:
+            self._workers.spawn(self._answer(await self._zap.recv_multipart()))
+            await asyncio.sleep(0)
 
     async def _answer(self, frames: list[bytes]) -> None:
         """The ZeroMQ Authentication Protocol, RFC 27."""
@@ -94,15 +97,16 @@ class Gate:
         status = await self._handshake_status(public_key, domain.decode())
         if status == b"400":
             log.warning("refused a key from %s on the %s port", address.decode(), domain.decode())
-        self._zap.send_multipart([route, b"", version, request_id, status, b"", public_key, b""])
-        self._reader.look_soon()
+        await self._zap.send_multipart(
+            [route, b"", version, request_id, status, b"", public_key, b""]
+        )
 
     async def _handshake_status(self, public_key: bytes, role: str) -> bytes:
         if self._open_handshakes >= MAX_OPEN_HANDSHAKES:
             return b"300"
         self._open_handshakes += 1
         try:
-            key = await self._workers.run_admin(self._keyring.find, public_key)
+            key = await self._workers.run_gate(self._keyring.find, public_key)
         except Fault:
             return b"300"  # a passing failure, after which the peer connects again
         finally:

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 import zmq
+import zmq.asyncio
 
 from paraph.link import keep_alive
 from paraph.messages.admin import MAX_ENROLLED_PIXELS, FromAdmin
 from paraph.messages.base import Message, Refusal, Role, encode
-from paraph.messages.client import FromClient
+from paraph.messages.client import FromClient, Working
 from paraph.messages.pad import FromPad
 from paraph.reasons import Reason
 
 log = logging.getLogger(__name__)
 
-TURN = 8  # messages read from one socket before the others have their turn
+LARGE_BYTES = 100_000  # such an answer is announced, as it may take a while
 
 
 class Terms(NamedTuple):
@@ -48,7 +49,7 @@ class Peer(NamedTuple):
 class Listener:
     def __init__(
         self,
-        context: zmq.Context[zmq.Socket[bytes]],
+        context: zmq.asyncio.Context,
         role: Role,
         deliver: Callable[[Peer, Message], None],
         curve_secret_key: bytes | None = None,
@@ -66,24 +67,31 @@ class Listener:
             self.socket.curve_server = True
             self.socket.curve_secretkey = curve_secret_key
             self.socket.zap_domain = role.encode()
-            keep_alive(self.socket)
-        self._reader = SocketReader(self.socket, self._read_one)
+            keep_alive(self.socket, role)
 
     def send(self, address: bytes, message: Message) -> bool:
-        try:
-            self.socket.send(address, zmq.SNDMORE | zmq.NOBLOCK)
-            self.socket.send(encode(message), zmq.NOBLOCK)
-        except zmq.ZMQError:
-            return False
-        finally:
-            self._reader.look_soon()
-        return True
+        encoded = encode(message)
+        if len(encoded) > LARGE_BYTES:
+            self.send(address, Working(len(encoded)))
+        sent = asyncio.ensure_future(self.socket.send_multipart([address, encoded], zmq.NOBLOCK))
+        return sent.exception() is None
 
-    def _read_one(self) -> None:
-        address, body, *surplus = self.socket.recv_multipart(zmq.NOBLOCK, copy=False)
-        peer = Peer(self, address.bytes, self._identity(body))
+    async def serve(self) -> None:
+        while True:
+            try:
+                await self._read_one()
+            except Exception:
+                log.exception("a message could not be handled")
+            await asyncio.sleep(0)  # a flood on this socket must not starve the others
+
+    async def _read_one(self) -> None:
+        address = await self.socket.recv()
+        body = await self.socket.recv(copy=False)
+        peer = Peer(self, address, self._identity(body))
         try:
-            if surplus:
+            if body.more:
+                while self.socket.rcvmore:
+                    await self.socket.recv()
                 raise ValueError("a message has one frame")
             message = self._decoder.decode(body.buffer)
         except (msgspec.DecodeError, ValueError, RecursionError) as error:
@@ -102,36 +110,3 @@ class Listener:
             return f"uid {str(frame.get('Peer-Address')).split(':')[-3]}"
         except (zmq.ZMQError, IndexError):
             return "local"
-
-
-class SocketReader:
-    """Calls `read_one` for each message that waits on a ZeroMQ socket.
-
-    The socket's descriptor only signals changes, and a send can swallow the signal.
-    """
-
-    def __init__(self, socket: zmq.Socket[bytes], read_one: Callable[[], None]) -> None:
-        self._socket = socket
-        self._read_one = read_one
-        self._loop = asyncio.get_running_loop()
-        self._is_scheduled = False
-        self._loop.add_reader(socket.fileno(), self.look_soon)
-        self.look_soon()
-
-    def look_soon(self) -> None:
-        if not self._is_scheduled:
-            self._is_scheduled = True
-            self._loop.call_soon(self._look)
-
-    def _look(self) -> None:
-        if self._socket.closed:  # the service is stopping
-            return
-        self._is_scheduled = False
-        try:
-            for _ in range(TURN):
-                self._read_one()
-        except zmq.Again:
-            return
-        except Exception:
-            log.exception("a message could not be handled")
-        self.look_soon()

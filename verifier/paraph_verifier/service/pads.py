@@ -1,15 +1,16 @@
 """Which pads are connected, and who holds each."""
 
+import asyncio
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from paraph.messages import pad as m
 from paraph.messages.base import Message, PadInfo, Refusal
 from paraph.reasons import Reason
+from paraph_verifier.service.lease import PadLease
 from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.session import Ended, Session
-from paraph_verifier.service.sitting import Sitting
 
 log = logging.getLogger(__name__)
 
@@ -17,24 +18,30 @@ MAX_PADS = 4096
 
 
 class Pads:
-    def __init__(self) -> None:
+    """`patience_s` is how long a daemon may take to arm a pad."""
+
+    def __init__(self, patience_s: float) -> None:
+        self._patience_s = patience_s
+        self._silent: set[Peer] = set()
+        self._waiting: set[Session] = set()
         self._daemons: dict[Peer, tuple[PadInfo, ...]] = {}
         self._by_name: dict[str, tuple[PadInfo, Peer]] = {}
-        self._sittings: dict[str, Sitting] = {}
+        self._leases: dict[str, PadLease] = {}
 
     def hear(self, daemon: Peer, message: Message, own_pad: str | None) -> None:
+        self._silent.discard(daemon)
         if isinstance(message, m.Pads):
             self._announce(daemon, message.pads, own_pad)
             return
         if isinstance(message, m.Signed):
             daemon.send(m.Received(message.nonce))
-        for sitting in self._sittings_at(daemon):
-            if sitting.nonce == getattr(message, "nonce", None):
-                sitting.session.post(message)
+        for lease in self._leases_at(daemon):
+            if lease.nonce == getattr(message, "nonce", None):
+                lease.hear(message)
 
     def turn_away(self, daemon: Peer, refusal: Refusal) -> None:
-        for sitting in self._sittings_at(daemon):
-            sitting.session.end(refusal.reason, f"the pad: {refusal.message}")
+        for lease in self._leases_at(daemon):
+            lease.lose(refusal.reason, f"the pad: {refusal.message}")
         if refusal.reason is not Reason.FAULT:
             self._drop(daemon)
 
@@ -42,10 +49,11 @@ class Pads:
         if only is not None:
             while (found := self._by_name.get(only)) and not self._is_there(found[1]):
                 pass
-            return [found[0]] if found else []
+            return [found[0]] if found and found[1] not in self._silent else []
         for daemon in list(self._daemons):
             self._is_there(daemon)
-        return [self._by_name[name][0] for name in sorted(self._by_name)]
+        known = (self._by_name[name] for name in sorted(self._by_name))
+        return [pad for pad, daemon in known if daemon not in self._silent]
 
     def choose(self, wanted: str | None, own_pad: str | None) -> PadInfo:
         if own_pad is not None and wanted not in (None, own_pad):
@@ -62,22 +70,46 @@ class Pads:
                 names = ", ".join(pad.name for pad in several[:10])
                 raise Ended(Reason.SEVERAL_PADS, f"name one of the pads: {names}")
 
-    @contextmanager
-    def hold(self, session: Session, pad: PadInfo) -> Iterator[Sitting]:
-        if pad.name in self._sittings:
+    @asynccontextmanager
+    async def hold(
+        self, session: Session, pad: PadInfo, deadline: float
+    ) -> AsyncIterator[PadLease]:
+        await self._let_finish(session, pad, deadline)
+        if pad.name in self._leases:
             raise Ended(Reason.PAD_BUSY)
         if pad.name not in self._by_name:
             raise Ended(Reason.PAD_UNPLUGGED)
-        sitting = self._sittings[pad.name] = Sitting(session, *self._by_name[pad.name])
+        lease = PadLease(session, *self._by_name[pad.name], self._patience_s)
+        self._leases[pad.name] = lease
         try:
-            yield sitting
+            yield lease
         finally:
-            del self._sittings[pad.name]
-            if sitting.nonce:
-                sitting.daemon.send(m.Disarm(sitting.nonce))
+            del self._leases[pad.name]
+            lease.decide()
+            if lease.is_silent:
+                self._silent.add(lease.daemon)
+            if lease.nonce:
+                lease.daemon.send(m.Disarm(lease.nonce))
+            for waiting in self._waiting:
+                waiting.changed.set()
+
+    async def _let_finish(self, session: Session, pad: PadInfo, deadline: float) -> None:
+        """The last signer has been answered, and may still be adding a stroke."""
+        self._waiting.add(session)
+        try:
+            while (lease := self._leases.get(pad.name)) and lease.is_finishing:
+                if session.ended or asyncio.get_running_loop().time() >= deadline:
+                    raise session.ended or Ended(Reason.NO_SIGNATURE)
+                await session.until_changed(deadline)
+        finally:
+            self._waiting.discard(session)
+
+    @property
+    def are_held(self) -> bool:
+        return bool(self._leases)
 
     def beat(self) -> None:
-        for daemon in {sitting.daemon for sitting in self._sittings.values()}:
+        for daemon in {lease.daemon for lease in self._leases.values()}:
             self._is_there(daemon)
 
     def _is_there(self, daemon: Peer) -> bool:
@@ -85,9 +117,9 @@ class Pads:
             self._drop(daemon)
         return is_there
 
-    def _sittings_at(self, daemon: Peer) -> list[Sitting]:
-        held = (self._sittings.get(pad.name) for pad in self._daemons.get(daemon, ()))
-        return [sitting for sitting in held if sitting and sitting.daemon == daemon]
+    def _leases_at(self, daemon: Peer) -> list[PadLease]:
+        held = (self._leases.get(pad.name) for pad in self._daemons.get(daemon, ()))
+        return [lease for lease in held if lease and lease.daemon == daemon]
 
     def _announce(self, daemon: Peer, pads: tuple[PadInfo, ...], own_pad: str | None) -> None:
         allowed = tuple(pad for pad in pads if own_pad in (None, pad.name))
@@ -108,9 +140,10 @@ class Pads:
             self._by_name |= {pad.name: (pad, daemon) for pad in allowed}
 
     def _drop(self, daemon: Peer, keeping: set[str] | None = None) -> None:
-        for sitting in self._sittings_at(daemon):
-            if sitting.pad.name not in (keeping or ()):
-                sitting.session.end(Reason.PAD_UNPLUGGED)
+        for lease in self._leases_at(daemon):
+            if lease.pad.name not in (keeping or ()):
+                lease.lose(Reason.PAD_UNPLUGGED)
+        self._silent.discard(daemon)
         for pad in self._daemons.pop(daemon, ()):
             if self._by_name.get(pad.name, (None, None))[1] == daemon:
                 del self._by_name[pad.name]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.messages.base import Message, Refusal, Role
-from paraph.messages.client import Cancel, Clear, Result, Working
+from paraph.messages.client import Button, Cancel, Result, Working
 from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
 from paraph_verifier.service.session import Caller, Ended, Session
@@ -36,18 +36,18 @@ class Requests:
     def hear(self, caller: Caller, message: Message) -> None:
         peer = caller.peer
         session = self._sessions.get(peer)
-        if isinstance(message, Cancel | Clear):
-            if session and isinstance(message, Clear):
-                session.post(message)
-            elif session:
+        if isinstance(message, Button):
+            if session and isinstance(message, Cancel):
                 session.end(Reason.CANCELLED)
+            elif session and not isinstance(message, Cancel):
+                session.on_button(message)
         elif session:
             peer.send(Refusal(Reason.BUSY, "this connection has a request open already"))
         elif self._open[_quota(caller)] >= MAX_OPEN_PER_CALLER:
             peer.send(Refusal(Reason.BUSY, "this caller has too many requests open"))
         else:
             self._open[_quota(caller)] += 1
-            self._sessions[peer] = Session(caller)
+            self._sessions[peer] = Session(caller, self._answer)
             self._workers.spawn(self._serve(self._sessions[peer], message))
 
     def turn_away(self, peer: Peer, refusal: Refusal) -> None:
@@ -64,19 +64,21 @@ class Requests:
                 session.end(Reason.CLIENT_GONE)
 
     async def _serve(self, session: Session, request: Message) -> None:
+        self._answer(session, await self._handle(session, request))
+
+    def _answer(self, session: Session, answer: Message) -> None:
         peer = session.caller.peer
-        try:
-            answer = await self._answer(session, request)
-        finally:
-            del self._sessions[peer]
-            self._open -= Counter([_quota(session.caller)])
+        if self._sessions.get(peer) is not session:
+            return
+        del self._sessions[peer]
+        self._open -= Counter([_quota(session.caller)])
         if isinstance(answer, Result):
             log.info("%s (%s)", answer.outcome, answer.reason or "genuine")
             if peer.listener.role is not Role.ADMIN:
                 answer = replace(answer, score=None)
         peer.send(answer)
 
-    async def _answer(self, session: Session, request: Message) -> Message:
+    async def _handle(self, session: Session, request: Message) -> Message:
         try:
             return await self._handlers[type(request)](session, request)
         except Ended as ended:

@@ -4,12 +4,12 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import zmq
+import zmq.asyncio
 
 from paraph.errors import Fault
 from paraph.messages import admin as m
@@ -19,19 +19,20 @@ from paraph.places import Places
 from paraph.service import Watchdog, notify
 from paraph.settings.site import tcp_endpoint
 from paraph.settings.verifier import VerifierSettings
+from paraph_verifier.file_judge import FileJudge
 from paraph_verifier.judge import Judge
 from paraph_verifier.keyring import Keyring
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.registrar import Registrar
 from paraph_verifier.retention import tidy
 from paraph_verifier.roster import Roster
-from paraph_verifier.service.attempts import Attempts
 from paraph_verifier.service.enrollments import Enrollments
 from paraph_verifier.service.gate import Gate
 from paraph_verifier.service.listener import Listener, Peer
 from paraph_verifier.service.pads import Pads
 from paraph_verifier.service.requests import Handler, Requests
 from paraph_verifier.service.session import Caller, Session
+from paraph_verifier.service.verifying import Verifying
 from paraph_verifier.service.workers import Workers
 from paraph_verifier.store.people import PERSON
 from paraph_verifier.store.store import Store
@@ -39,6 +40,7 @@ from paraph_verifier.store.store import Store
 log = logging.getLogger(__name__)
 
 BEAT_S = 0.5
+FORGET_S = 60.0  # decrypted references stay in memory no longer
 TIDY_S = 60.0
 # A verifier that joins a site takes the store's clock from the last write, so keep that recent.
 SHARED_TIDY_S = 2.0
@@ -52,11 +54,12 @@ class Server:
         self._settings = settings
         self._store = store
         self._version = version("paraph")
-        self._workers = Workers(self._stop)
-        self._pads = Pads()
+        self._workers = Workers(settings.answer_within_s, self._stop)
+        self._pads = Pads(settings.answer_within_s)
         self._judge = Judge(store, matcher, settings)
         self._keyring = Keyring(store)
-        self._attempts = Attempts(self._judge, self._pads, self._workers, settings)
+        file_judge = FileJudge(store, self._judge, settings)
+        self._verifying = Verifying(self._judge, file_judge, self._pads, self._workers, settings)
         self._requests = Requests(self._handlers(matcher), self._workers)
         self._stopped = asyncio.Event()
         self._has_requests = asyncio.Event()
@@ -85,8 +88,8 @@ class Server:
         }
         return {
             GetStatus: self._status,
-            Claim: self._attempts.claim,
-            m.Submit: self._attempts.submit,
+            Claim: self._verifying.claim,
+            m.Submit: self._verifying.submit,
             m.Enroll: enrollments.enroll,
             m.Capture: enrollments.capture,
             **{kind: partial(self._in_a_thread, work) for kind, work in in_the_store.items()},
@@ -95,12 +98,10 @@ class Server:
     async def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
-        context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+        context = zmq.asyncio.Context()
         try:
-            with suppress(Fault):  # a store that is full still serves its errors
-                await self._workers.run_door(self._judge.rehearse)
             self._listen(context)
-            for timer in (self._beat(), self._tidy(), _feed_watchdog()):
+            for timer in (self._beat(), self._tidy(), self._forget(), _feed_watchdog()):
                 self._workers.spawn(timer)
             notify("READY=1")
             log.info("ready; the store is %s", self._store.database.name)
@@ -117,18 +118,18 @@ class Server:
         self._fault = self._fault or fault
         self._stopped.set()
 
-    def _listen(self, context: zmq.Context[zmq.Socket[bytes]]) -> None:
+    def _listen(self, context: zmq.asyncio.Context) -> None:
         if address := self._settings.listen:
             gate = Gate(context, self._keyring, self._workers, self._hear, self._turn_away)
             for role in Role:
                 listener = Listener(context, role, gate.deliver, self._keyring.secret_key)
                 endpoint = tcp_endpoint(address, role)
                 listener.socket.ipv6 = "[" in endpoint
-                _bind(listener, endpoint)
+                self._open(listener, endpoint)
         for role in Role:
             path = self._places.socket(role)
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _bind(Listener(context, role, self._hear), self._places.endpoint(role))
+            self._open(Listener(context, role, self._hear), self._places.endpoint(role))
             path.chmod(0o660)
 
     def _hear(self, peer: Peer, message: Message, key: m.KeyInfo | None = None) -> None:
@@ -155,20 +156,27 @@ class Server:
         is_admin = session.caller.peer.listener.role is Role.ADMIN
 
         def read_store() -> int | None:
-            with self._store.reading() as transaction:
-                return transaction.count(PERSON) if is_admin else None
+            # A store that is full or locked can still be read, so after a fault we write.
+            has_failed = self._workers.store_has_failed
+            with self._store.writing() if has_failed else self._store.reading() as transaction:
+                users = transaction.count(PERSON) if is_admin else None
+            if has_failed:
+                self._workers.store_has_failed = False
+            return users
 
         users = await self._workers.run_door(read_store)
         pads = tuple(self._pads.connected(session.caller.own_pad))
         method, strictness = self._settings.method or "default", self._settings.strictness
-        return Status(self._version, pads, self._judge.receipt_key, method, strictness, users)
+        return Status(
+            self._version, pads, self._judge.recorder.public_key, method, strictness, users
+        )
 
     async def _beat(self) -> None:
         while await self._has_requests.wait():
             await asyncio.sleep(BEAT_S)
             self._requests.beat()
             self._pads.beat()
-            if not self._requests:
+            if not (self._requests or self._pads.are_held):
                 self._has_requests.clear()
 
     async def _tidy(self) -> None:
@@ -177,18 +185,23 @@ class Server:
                 await self._workers.run_admin(tidy, self._store, self._settings)
             except Fault as fault:
                 log.error("%s", fault)
+                self._workers.store_has_failed = True
             except Exception:
                 log.exception("expired records could not be erased")
-            self._judge.profiles.forget()
-            self._attempts.rate_limit.forget_idle()
             await asyncio.sleep(SHARED_TIDY_S if self._settings.database else TIDY_S)
 
+    async def _forget(self) -> None:
+        while True:
+            await asyncio.sleep(FORGET_S)
+            self._judge.profiles.forget()
+            self._verifying.rate_limit.forget_idle()
 
-def _bind(listener: Listener, endpoint: str) -> None:
-    try:
-        listener.socket.bind(endpoint)
-    except zmq.ZMQError as error:
-        raise Fault(f"cannot listen on {endpoint}: {zmq.strerror(error.errno or 0)}") from None
+    def _open(self, listener: Listener, endpoint: str) -> None:
+        try:
+            listener.socket.bind(endpoint)
+        except zmq.ZMQError as error:
+            raise Fault(f"cannot listen on {endpoint}: {zmq.strerror(error.errno or 0)}") from None
+        self._workers.spawn(listener.serve())
 
 
 async def _feed_watchdog() -> None:

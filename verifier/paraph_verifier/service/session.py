@@ -1,16 +1,17 @@
-"""One open request of one connection, and the news that reaches it."""
+"""One open request of one connection, and what may end it."""
 
 import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from paraph.messages.admin import KeyInfo
 from paraph.messages.base import Message, Refusal
-from paraph.messages.client import Result
+from paraph.messages.client import Clear, FinishSignature, Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
-
-MAX_UNREAD = 256
 
 
 class Ended(Exception):
@@ -40,24 +41,22 @@ class Caller(NamedTuple):
 
 
 class Session:
-    def __init__(self, caller: Caller) -> None:
-        self.caller = caller
-        self._inbox: asyncio.Queue[Message | Ended] = asyncio.Queue()
-        self._is_ending = False
+    """`answer` may be called before the request's work is over. Only its first call counts."""
 
-    def post(self, message: Message) -> None:
-        if self._inbox.qsize() < MAX_UNREAD:
-            self._inbox.put_nowait(message)
+    def __init__(self, caller: Caller, answer: Callable[["Session", Message], None]) -> None:
+        self.caller = caller
+        self.answer = partial(answer, self)
+        self.began = asyncio.get_running_loop().time()
+        self.ended: Ended | None = None
+        self.on_button: Callable[[Clear | FinishSignature], None] = lambda _: None
+        self.changed = asyncio.Event()
 
     def end(self, reason: Reason, message: str | None = None) -> None:
-        """Takes its place in the queue, so a signature that came first is still judged."""
-        if not self._is_ending:
-            self._is_ending = True
-            self._inbox.put_nowait(Ended(reason, message))
+        self.ended = self.ended or Ended(reason, message)
+        self.changed.set()
 
-    async def next_news(self) -> Message:
-        news = await self._inbox.get()
-        if isinstance(news, Ended):
-            self._inbox.put_nowait(news)
-            raise news
-        return news
+    async def until_changed(self, deadline: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(deadline):
+                await self.changed.wait()
+        self.changed.clear()

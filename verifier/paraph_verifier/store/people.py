@@ -140,13 +140,17 @@ def read_fingerprints(transaction: Transaction, person: Person) -> tuple[bytes, 
     return older + read_part(transaction, person, FINGERPRINTS)
 
 
-def add_fingerprints(transaction: Transaction, person: Person, new: Sequence[bytes]) -> None:
-    recent = (*read_part(transaction, person, FINGERPRINTS), *new)
-    if len(recent) > MAX_RECENT_FINGERPRINTS:
+def add_fingerprints(
+    transaction: Transaction, person: Person, new: Sequence[bytes], replacing: bytes | None = None
+) -> None:
+    recent = tuple(
+        each for each in read_part(transaction, person, FINGERPRINTS) if each != replacing
+    )
+    if len(recent) >= MAX_RECENT_FINGERPRINTS:
         older = read_part(transaction, person, OLDER_FINGERPRINTS) + recent
         write_part(transaction, person, OLDER_FINGERPRINTS, older[-MAX_OLDER_FINGERPRINTS:])
         recent = ()
-    write_part(transaction, person, FINGERPRINTS, recent)
+    write_part(transaction, person, FINGERPRINTS, (*recent, *new))
 
 
 def drop_damaged_parts(transaction: Transaction, person: Person) -> None:

@@ -1,7 +1,10 @@
 // Ink on a canvas. A point is [x, y, startsStroke], in shares of the pad's width.
 
+const FLOW_MS = 250; // live ink comes in batches, this far apart
+
 export class Ink {
   #points = [];
+  #flow = { from: 0, since: 0 };
   #frame = 0;
 
   constructor(canvas) {
@@ -14,8 +17,21 @@ export class Ink {
     this.#frame ||= requestAnimationFrame(() => this.#paint());
   }
 
+  // Like add, but the line grows evenly until the next batch is due.
+  flow(points) {
+    this.#flow = { from: this.#shown(), since: performance.now() };
+    this.add(points);
+  }
+
+  #shown() {
+    const { from, since } = this.#flow;
+    const share = since ? Math.min((performance.now() - since) / FLOW_MS, 1) : 1;
+    return Math.ceil(from + share * (this.#points.length - from));
+  }
+
   wipe() {
     this.#points = [];
+    this.#flow = { from: 0, since: 0 };
     this.#paint();
   }
 
@@ -28,14 +44,16 @@ export class Ink {
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d");
     pen.reset();
-    if (!this.#points.length) return;
+    const points = this.#points.slice(0, this.#shown());
+    if (points.length < this.#points.length) this.add([]);
+    if (!points.length) return;
     pen.scale(width, width);
     pen.strokeStyle = getComputedStyle(canvas).color;
     pen.lineWidth = Math.max(0.004, (2 * devicePixelRatio) / width);
     pen.lineCap = pen.lineJoin = "round";
     // Curves through the midpoints round off the corners that thinning leaves.
-    this.#points.forEach(([x, y, startsStroke], index) => {
-      const next = this.#points[index + 1];
+    points.forEach(([x, y, startsStroke], index) => {
+      const next = points[index + 1];
       if (startsStroke || !index) pen.moveTo(x - 1e-4, y);
       if (!next || next[2]) pen.lineTo(x, y);
       else pen.quadraticCurveTo(x, y, (x + next[0]) / 2, (y + next[1]) / 2);

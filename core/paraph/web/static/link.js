@@ -39,19 +39,19 @@ export async function post(path, body = {}) {
 }
 
 // Calls onLine with each line of the feed. After a break, it reconnects unless onLost says false.
-export async function follow(onLine, onLost) {
+export async function follow(onLine, onLost, stopped = new AbortController().signal) {
   for (;;) {
-    const cause = await read(onLine).catch((error) => error);
-    if ((await onLost(cause)) === false) return;
+    const cause = await read(onLine, stopped).catch((error) => error);
+    if (stopped.aborted || (await onLost(cause)) === false) return;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
 
-async function read(onLine) {
+async function read(onLine, stopped) {
   const stop = new AbortController();
   let silence = setTimeout(() => stop.abort(), SILENCE_MS);
   try {
-    const response = await request("feed", { signal: stop.signal });
+    const response = await request("feed", { signal: AbortSignal.any([stop.signal, stopped]) });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     let rest = "";
     for (let chunk; !(chunk = await reader.read()).done; ) {

@@ -33,13 +33,16 @@ class VisitorPen:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
+        is_down = False
         while await self._arrived.wait():
             due = loop.time() + LEAD_S
             while self._waiting:
                 await asyncio.sleep(due - loop.time())
                 if frame := self._waiting.popleft():
                     self._pad.touch(*frame)
-                else:
+                elif is_down:
+                    # Only once: the page goes on reporting a lifted pen while others may sign.
                     self._pad.lift()
+                is_down = frame is not None
                 due += PERIOD_S
             self._arrived.clear()

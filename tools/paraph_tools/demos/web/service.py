@@ -24,7 +24,7 @@ from paraph_terminal.keys import Keys, load_keys
 from paraph_terminal.routes import terminal_app
 from paraph_terminal.terminal import Terminal
 from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
-from paraph_tools.demos.web.stage import Stage
+from paraph_tools.demos.web.stage import Stage, badge_of
 from paraph_tools.simulated.sandbox import Sandbox
 
 PAGE = Path(__file__).parent / "static" / "demo.html"
@@ -40,14 +40,14 @@ class Badge(Strict, frozen=True):
 async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
     keys = load_keys(Places.find(sandbox.home))
     desk = Desk(Session(idle_s=math.inf), home=sandbox.home)
-    await desk.ask(enroll_cast)
+    await asyncio.to_thread(enroll_cast, sandbox.admin())
     stage = Stage(sandbox, desk)
     terminal = Terminal(SETTINGS, [stage.open_door], sandbox.home)
     api = Api(terminal)
     routes = [
         Mount("/terminal", terminal_app(terminal, api, keys)),
         Mount("/desk", desk_app(desk, Corpus(sandbox.home / "study"))),
-        *_stage_routes(stage, Badges(terminal, stage.badge_list, keys.api), desk, keys),
+        *_stage_routes(stage, Badges(terminal, stage.badge_list, keys.api), terminal, desk, keys),
     ]
     async with serving(application(PAGE, routes), listener), terminal, desk:
         scans = asyncio.create_task(asyncio.to_thread(queue_a_scan, sandbox.admin()))
@@ -55,12 +55,14 @@ async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
         print(
             f"\nOpen this link, and press Ctrl-C here when you are done:\n\n  {link}\n", flush=True
         )
-        await until_stopped(terminal.watch_verifier(), api.forget_old(), stage.pen.run())
+        await until_stopped(terminal.watch(), api.forget_old(), stage.pen.run())
         stage.feed.close()
         await asyncio.gather(scans, return_exceptions=True)
 
 
-def _stage_routes(stage: Stage, badges: Badges, desk: Desk, keys: Keys) -> list[BaseRoute]:
+def _stage_routes(
+    stage: Stage, badges: Badges, terminal: Terminal, desk: Desk, keys: Keys
+) -> list[BaseRoute]:
     async def frames(_: Request) -> Response:
         ticket = desk.session.issue_ticket()
         return answer({"terminal": f"terminal/#{keys.page}", "desk": f"desk/#{ticket}"})
@@ -69,12 +71,20 @@ def _stage_routes(stage: Stage, badges: Badges, desk: Desk, keys: Keys) -> list[
         await badges.present((await read_body(request, Badge)).badge)
         return done()
 
+    async def play(request: Request) -> Response:
+        if not (terminal.attempt or desk.is_pad_taken):
+            await badges.present(badge_of("Ada"))
+        # The pad keeps no ink before it is armed.
+        while terminal.attempt and not terminal.is_signing:
+            await asyncio.sleep(0.02)
+        return await stage.play(request) if terminal.attempt or desk.is_pad_taken else done()
+
     actions = {
         "/frames": frames,
         "/badges": stage.badges,
         "/present": present,
         "/draw": stage.draw,
-        "/play": stage.play,
+        "/play": play,
         "/plug": stage.plug,
     }
     return [

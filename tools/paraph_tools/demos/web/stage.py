@@ -9,7 +9,6 @@ from typing import Literal
 from starlette.requests import Request
 from starlette.responses import Response
 
-from paraph.admin import Admin
 from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.web.exchange import Strict, answer, done, read_body
 from paraph.web.feed import Feed
@@ -22,12 +21,16 @@ from paraph_tools.simulated.sandbox import Sandbox
 DOOR_OPEN_S = 3.0
 
 
-class Hand(Strict, frozen=True):
+class Signer(Strict, frozen=True):
     hand: Literal["genuine", "forgery"]
 
 
 class Cable(Strict, frozen=True):
     plugged: bool
+
+
+def badge_of(user: str) -> str:
+    return f"{zlib.crc32(user.encode()):010}"
 
 
 class Stage:
@@ -48,8 +51,8 @@ class Stage:
 
     async def badges(self, _: Request) -> Response:
         """Hand a badge to everyone who is enrolled."""
-        people = await self._desk.ask(Admin.users)
-        rows = [(f"{zlib.crc32(person.user.encode()):010}", person.user) for person in people]
+        people = await self._desk.admin.users()
+        rows = [(badge_of(person.user), person.user) for person in people]
         with self.badge_list.open("w", encoding="utf-8", newline="") as stream:
             csv.writer(stream).writerows([("badge", "id"), *rows])
         return answer([{"badge": badge, "id": user} for badge, user in rows])
@@ -59,7 +62,7 @@ class Stage:
         return done()
 
     async def play(self, request: Request) -> Response:
-        hand = (await read_body(request, Hand)).hand
+        hand = (await read_body(request, Signer)).hand
         write = CAST["Ada"].genuine if hand == "genuine" else CAST["Ada"].forgery
         self._pad.stop()
         await asyncio.to_thread(self._pad.play, write(next(self._turns)))

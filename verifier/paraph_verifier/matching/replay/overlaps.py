@@ -55,7 +55,9 @@ def _likeliest(probe: Outlines, known: Outlines, spacing: int) -> list[Overlap]:
     for index in partial.argsort()[: PARTIAL_CANDIDATES * (ways > 1)].tolist():
         way = int(best_ways[index])
         probe_share = _share_of_points(probe, spacing, _PROBE_SHARES[way])
-        known_share = _share_of_points(known[index], spacing, (_KNOWN_COUNTS[way] - 1) / (MARKS - 1))
+        known_share = _share_of_points(
+            known[index], spacing, (_KNOWN_COUNTS[way] - 1) / (MARKS - 1)
+        )
         overlaps.append(Overlap(index, probe_share, known_share))
     return overlaps
 
@@ -107,7 +109,9 @@ def _progress(outline: Outlines, spacing: int) -> Floats:
     steps = np.zeros((2, count), np.float32)
     for axis in range(2 if spacing else 0):
         for at in range(1, count):
-            steps[axis, at] = (np.float32(outline[axis, at]) - np.float32(outline[axis, at - 1])) ** 2
+            steps[axis, at] = (
+                np.float32(outline[axis, at]) - np.float32(outline[axis, at - 1])
+            ) ** 2
     is_evened = spacing == Spacing.EVENED_LENGTH.value
     up = np.float32((steps[0].sum() + 1) / (steps[1].sum() + 1) if is_evened else 1)
     progress = np.sqrt(steps[0] + up * steps[1]) + np.float32(1e-3)

@@ -3,7 +3,6 @@
 A look may accept a signature before its end, so a copy of the opening alone is a copy too.
 """
 
-from paraph_verifier.matching.replay.overlaps import Outlines, likeliest_overlaps
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from paraph.signature import Signature
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats, Indices
+from paraph_verifier.matching.replay.overlaps import Outlines, likeliest_overlaps
 from paraph_verifier.matching.trajectory import ink_of
 
 POINTS = 128
@@ -57,7 +57,9 @@ def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
     outlines = np.frombuffer(b"".join([probe, *known]), np.int8).reshape(-1, 2, POINTS)
     overlaps = likeliest_overlaps(outlines[0], outlines[1:])
     ours = _normalised([_opening(outlines[0], each.probe_share) for each in overlaps])
-    theirs = _normalised([_opening(outlines[1 + each.known], each.known_share) for each in overlaps])
+    theirs = _normalised(
+        [_opening(outlines[1 + each.known], each.known_share) for each in overlaps]
+    )
     alignments = [
         dtw.align(own, dtw.Bank([other]), COARSE_PENALTY)
         for own, other in zip(_without_affine(ours), _without_affine(theirs), strict=True)

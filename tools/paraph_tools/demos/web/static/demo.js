@@ -1,5 +1,5 @@
 import { find, findAll, make } from "./dom.js";
-import { follow, keepKey, post, takeFragment } from "./link.js";
+import { follow, get, keepKey, post, takeFragment } from "./link.js";
 import { attachPad } from "./pad.js";
 
 const STRANGER = { badge: "0000417733", id: "A stranger" };
@@ -20,13 +20,23 @@ async function charge(event) {
   const request = { id: find("select").value, reference, detail: "€ 42.50", picture: true };
   printSlip(["Waiting for the signature…"]);
   try {
-    const { outcome, receipt, picture_svg } = await post("terminal/v1/attempts?wait=120", request);
+    const report = await post("terminal/v1/attempts?wait=120", request);
+    const { outcome, receipt, picture_svg } = report;
     const lines = [`outcome   ${outcome}`, `reference ${reference}`];
     if (receipt) lines.push(JSON.parse(receipt.payload).time, `Ed25519 ${receipt.signature}`);
     printSlip(lines, picture_svg);
+    if (receipt) await offerReceipt(report);
   } catch (error) {
     printSlip([error.message]);
   }
+}
+
+async function offerReceipt(report) {
+  const { receipt_key } = await get("terminal/v1/receipt-key");
+  const download = `${report.reference}.json`;
+  const href = `data:application/json,${encodeURIComponent(JSON.stringify(report))}`;
+  const command = `paraph receipt ${download} --key ${receipt_key}`;
+  find("#slip").append(make("a", { href, download }, "Save the receipt"), make("p", {}, `Check it with: ${command}`));
 }
 
 function printSlip(lines, picture) {
@@ -51,6 +61,17 @@ function end(cause) {
   return false;
 }
 
+// A browser keeps six connections to a server, and a tab's feeds take three. So one tab has the demo.
+function giveWay() {
+  leaving.abort();
+  const back = make("button", { className: "button main", onclick: () => location.reload() }, "Continue here");
+  find("main").replaceChildren(make("div", { className: "stack" }, make("h1", {}, "The demo is open in another tab."), back));
+}
+
+const leaving = new AbortController();
+const tabs = new BroadcastChannel("demo");
+tabs.onmessage = giveWay;
+tabs.postMessage("opened");
 const key = takeFragment();
 if (key) keepKey(key);
 attachPad(find("#pad canvas"));
@@ -58,6 +79,6 @@ for (const tab of findAll("[data-place]")) tab.onclick = () => visit(tab.dataset
 for (const each of findAll("[data-hand]")) each.onclick = () => post("play", { hand: each.dataset.hand });
 find("#plug").onclick = () => post("plug", { plugged: !plugged });
 find("form").onsubmit = charge;
-follow(showStage, end);
+follow(showStage, end, leaving.signal);
 for (const [place, address] of Object.entries(await post("frames"))) find(`#${place}`).src = address;
 await visit("terminal");

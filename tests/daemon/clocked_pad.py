@@ -1,25 +1,25 @@
-"""A pad and its attempts on a simulated clock."""
+"""A pad and its armings on a simulated clock."""
 
-from paraph.messages.pad import Arm, PadInk
+from paraph.messages.pad import Arm, Lifted, PadInk
 from paraph.settings.capture import CaptureSettings
-from paraph_daemon.attempt import Attempt, Contact
+from paraph_daemon.arming import Arming, Contact
 from paraph_drivers.samples import Pen, Sample, Surface
 
 NONCE = bytes(16)
 PERIOD_S = 0.01
 
 
-class Bench:
+class ClockedPad:
     def __init__(self, **settings):
         self.now_s = 0.0
         self.sent = []
-        self.attempt = None
+        self.arming = None
         self._contact = Contact()
         self._settings = CaptureSettings(**settings)
 
     def arm(self, timeout_s=100, **options):
         arm, surface = Arm("pad", NONCE, timeout_s, **options), Surface(10000, 5000, 100, True)
-        self.attempt = Attempt(
+        self.arming = Arming(
             arm, surface, self._contact, self._settings, self.sent.append, self.now_s
         )
         return self
@@ -27,8 +27,8 @@ class Bench:
     def sample(self, pen, x=0, y=0):
         self.wait(PERIOD_S)
         sample = Sample(self.now_s, pen, x, y, 0.5)
-        if self.attempt:
-            self.attempt.feed([sample])
+        if self.arming:
+            self.arming.feed([sample])
         else:
             self._contact.follow(sample)
         return self
@@ -40,18 +40,21 @@ class Bench:
 
     def wait(self, duration_s):
         end_s = self.now_s + duration_s
-        while self.attempt and self.attempt.due_s <= end_s:
-            self.now_s = max(self.now_s, self.attempt.due_s)
-            if not self.attempt.advance(self.now_s):
-                self.attempt = None
+        while self.arming and self.arming.due_s <= end_s:
+            self.now_s = max(self.now_s, self.arming.due_s)
+            if not self.arming.advance(self.now_s):
+                self.arming = None
         self.now_s = end_s
         return self
 
     @property
     def story(self):
-        """What was sent, but for live ink."""
-        told = [message for message in self.sent if not isinstance(message, PadInk)]
+        """What was sent, but for live ink and the ink at each lift."""
+        told = [message for message in self.sent if not isinstance(message, PadInk | Lifted)]
         return [getattr(message, "reason", type(message).__name__) for message in told]
+
+    def all_of(self, kind):
+        return [message for message in self.sent if isinstance(message, kind)]
 
     @property
     def strokes(self):
