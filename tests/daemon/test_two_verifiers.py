@@ -72,7 +72,7 @@ def test_a_verifier_keeps_the_pad_while_it_beats_and_loses_it_when_silent(site):
     assert first.expect(Unavailable) == Unavailable(nonce, "pad-busy")
 
 
-def test_a_refused_key_is_logged(tmp_path):
+def test_the_key_of_another_site_is_logged(tmp_path):
     with (
         closing(FakeVerifier(tmp_path, zmq.curve_keypair()[1])) as stranger,
         door(tmp_path, zmq.curve_keypair()[0], stranger) as daemon,
