@@ -77,4 +77,4 @@ def test_the_key_of_another_site_is_logged(tmp_path):
         closing(FakeVerifier(tmp_path, zmq.curve_keypair()[1])) as stranger,
         door(tmp_path, zmq.curve_keypair()[0], stranger) as daemon,
     ):
-        until(lambda: "paraph keys issue" in daemon.log)
+        until(lambda: "serves another site" in daemon.log)
