@@ -48,6 +48,9 @@ OPTIONS = {
             metavar="LEFT,TOP,WIDTH,HEIGHT",
         ),
     ],
+    "page": Annotated[
+        int | None, _option("--page", "The page of a PDF or TIFF to read, from 1.", min=1)
+    ],
 }
 
 

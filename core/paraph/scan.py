@@ -10,13 +10,30 @@ from paraph.signature import Signature
 MAX_SCAN_PIXELS = 12_000_000
 
 
-class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True):
-    """An upright 8-bit grey picture of one signature, row by row from the top; ink is dark."""
+class Place(msgspec.Struct, frozen=True):
+    """A rectangle in pixels, measured from the top left corner as `--crop` is."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f"{self.left},{self.top},{self.width},{self.height}"
+
+
+class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True, weakref=True):
+    """An upright 8-bit grey picture that holds a signature, row by row from the top.
+
+    Ink is dark. `source` is the part of the file's page that it shows, if that was cropped or
+    reduced.
+    """
 
     width: int
     height: int
     grey: bytes
     dpi: float | None = None
+    source: Place | None = None
 
     def __post_init__(self) -> None:
         if min(self.width, self.height) < 1 or len(self.grey) != self.width * self.height:
@@ -28,6 +45,14 @@ class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True):
 
     def __repr__(self) -> str:
         return f"<Scan of {self.width} x {self.height} pixels>"
+
+    def on_page(self, place: Place) -> Place:
+        """A place in this scan, in the pixels of the page that it was read from."""
+        if self.source is None:
+            return place
+        scale = self.source.width / self.width
+        left, top, width, height = (round(n * scale) for n in msgspec.structs.astuple(place))
+        return Place(self.source.left + left, self.source.top + top, width, height)
 
 
 Specimen = Signature | Scan

@@ -1,26 +1,31 @@
-"""PNG, JPEG and TIFF files. They are decoded by whoever names them, never by the verifier."""
+"""Pictures of signatures. They are decoded by whoever names them, never by the verifier."""
 
+import base64
 import io
 import math
 import re
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self
+from urllib.parse import unquote_to_bytes
 
 from paraph.errors import InputError, missing_extra
-from paraph.scan import Scan
+from paraph.scan import Place, Scan
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MAX_PAGE_PIXELS = 80_000_000  # A3 at 600 dpi
-MAX_REGION_PIXELS = 25_000_000  # a camera's photograph; beyond it, the signature needs a crop
-KEPT_PIXELS = 2_300_000  # larger regions are reduced, as a scan is sent and stored
+MAX_DATA_URL_BYTES = 64 << 20
+MAX_TIFF_PAGES = 1000
+KEPT_PIXELS = 4_000_000  # A4 at 200 dpi; twelve such scans fit in one request to enroll
 KEPT_DPI = 300
 KEPT_SIDE = 400  # a stated dpi may be wrong, so it never reduces the longer side below this
 MM_PER_INCH = 25.4
 
 _MAGIC = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
+_DATA_URL = re.compile(rb"(?:\xef\xbb\xbf)?[\s\"']*data:image/[^,]{1,80};base64,", re.IGNORECASE)
 _LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)\s*(px|mm|%)?")
 _ORIENTATION_TAG, _SUBFILE_TAG = 274, 254
 
@@ -68,31 +73,27 @@ class Crop(NamedTuple):
 
 
 def is_image(head: bytes) -> bool:
-    return head.startswith(_MAGIC)
+    return head.startswith(_MAGIC) or bool(_PDF.match(head) or _DATA_URL.match(head))
 
 
-def read_scan(path: Path, crop: Crop | None = None) -> Scan:
+def read_scan(path: Path, crop: Crop | None = None, page: int | None = None) -> Scan:
+    """`page` counts from 1, and is needed where a PDF or TIFF has several."""
     try:
         from PIL import Image, UnidentifiedImageError
     except ImportError:
         raise missing_extra("scans", "reading an image") from None
     try:
         # Pillow warns of damaged metadata and of large images; we have our own limits.
-        with (
-            warnings.catch_warnings(action="ignore"),
-            # Given a name, Pillow maps a plain TIFF into memory and garbles a rotated one.
-            path.open("rb") as stream,
-            Image.open(stream, formats=("PNG", "JPEG", "TIFF")) as image,
-        ):
-            _check_before_decoding(image, is_cropped=crop is not None)
-            return _decode(image, crop)
+        # Given a name, it maps a plain TIFF into memory and garbles a rotated one.
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as stream:
+            return _decode(_open_page(stream, page), crop)
     except InputError as error:
         cause = str(error)
     except Image.DecompressionBombError:
         cause = f"the image is too large; the limit is {MAX_PAGE_PIXELS:,} pixels"
     except UnidentifiedImageError:
         cause = "this is not a PNG, JPEG or TIFF image, or its header is damaged"
-    except (OSError, ValueError, SyntaxError, TypeError, EOFError) as error:
+    except (OSError, ValueError, SyntaxError, TypeError, EOFError, KeyError) as error:
         cause = getattr(error, "strerror", None) or f"the image is damaged ({error})"
     raise InputError(f"{path}: {cause}")
 
@@ -108,47 +109,78 @@ def write_png(scan: Scan) -> bytes:
     return stream.getvalue()
 
 
-def _check_before_decoding(image: "Image", *, is_cropped: bool) -> None:
+def _open_page(stream: BinaryIO, page: int | None) -> "Image":
+    from PIL import Image
+
+    head = stream.read(4096)
+    stream.seek(0)
+    if _PDF.match(head):
+        from paraph.formats.pdf import open_pdf, render_page
+
+        with open_pdf(stream) as document:
+            return render_page(document, _page_index(len(document), page))
+    if prefix := _DATA_URL.match(head):
+        stream = _data_of_url(stream, prefix.end())
+    image = Image.open(stream, formats=("PNG", "JPEG", "TIFF"))
+    frames = _tiff_pages(image) if image.format == "TIFF" else [0]
+    image.seek(frames[_page_index(len(frames), page)])
     if image.width * image.height > MAX_PAGE_PIXELS:
         raise InputError(
             f"the image is too large: {image.width} x {image.height} pixels, where the limit is "
             f"{MAX_PAGE_PIXELS:,}; scan it at 600 dpi or less"
         )
-    if not is_cropped:
-        _check_region(image)
-    if image.format == "TIFF" and getattr(image, "is_animated", False):
-        image.seek(1)
-        is_thumbnail = image.getexif().get(_SUBFILE_TAG, 0) & 1
-        if not is_thumbnail:
-            raise InputError("the file holds several pages; save the signed page alone")
-        image.seek(0)
+    return image
 
 
-def _check_region(image: "Image") -> None:
-    if image.width * image.height > MAX_REGION_PIXELS:
-        raise InputError(
-            f"{image.width} x {image.height} pixels is too large for one signature (the limit is "
-            f"{MAX_REGION_PIXELS:,}); choose its region with --crop"
-        )
+def _page_index(count: int, page: int | None) -> int:
+    if page is None and count > 1:
+        raise InputError(f"the file holds several pages; choose one of the {count} with --page")
+    if page is not None and not 1 <= page <= count:
+        raise InputError(f"there is no page {page}: the file has {count} page{'s' * (count != 1)}")
+    return (page or 1) - 1
+
+
+def _tiff_pages(image: "Image") -> list[int]:
+    """The frames that are not thumbnails."""
+    from PIL import ImageSequence
+
+    pages = []
+    for index, frame in enumerate(ImageSequence.Iterator(image)):
+        if index >= MAX_TIFF_PAGES:
+            raise InputError(f"the file has over {MAX_TIFF_PAGES} pages; save the signed one alone")
+        if not frame.getexif().get(_SUBFILE_TAG, 0) & 1:
+            pages.append(index)
+    return pages or [0]
+
+
+def _data_of_url(stream: BinaryIO, start: int) -> BinaryIO:
+    url = stream.read(MAX_DATA_URL_BYTES + 1)
+    if len(url) > MAX_DATA_URL_BYTES:
+        raise InputError(f"the data URL is over {MAX_DATA_URL_BYTES >> 20} MB")
+    return io.BytesIO(base64.b64decode(unquote_to_bytes(url[start:]) + b"=="))
 
 
 def _decode(image: "Image", crop: Crop | None) -> Scan:
     from PIL import ImageOps
+
+    from paraph.formats.shades import with_dark_ink
 
     dpi_x, dpi_y = _stated_dpi(image)
     if image.getexif().get(_ORIENTATION_TAG) in (5, 6, 7, 8):
         dpi_x, dpi_y = dpi_y, dpi_x
     image.draft("L", None)
     ImageOps.exif_transpose(image, in_place=True)
+    image = with_dark_ink(image)
     if dpi_x and dpi_y and 1.05 < max(dpi_x / dpi_y, dpi_y / dpi_x) < 2.2:
         # A fax's pixels are not square.
-        image = _grey(image).resize((image.width, round(image.height * dpi_x / dpi_y)))
-    if crop is not None:
-        image = image.crop(crop.box(image.size, dpi_x))
-        _check_region(image)
-    factor = _reduction(image.size, dpi_x)
-    image = _grey(image).reduce(factor)
-    return Scan(image.width, image.height, image.tobytes(), dpi_x and dpi_x / factor)
+        image = image.resize((image.width, round(image.height * dpi_x / dpi_y)))
+    whole = (0, 0, *image.size)
+    box = crop.box(image.size, dpi_x) if crop else whole
+    region = image.crop(box) if crop else image
+    kept = _reduced(region, dpi_x)
+    source = None if kept.size == image.size else Place(*box[:2], *region.size)
+    dpi = dpi_x and round(dpi_x * kept.width / region.width, 1)
+    return Scan(kept.width, kept.height, kept.tobytes(), dpi, source)
 
 
 def _stated_dpi(image: "Image") -> tuple[float, float] | tuple[None, None]:
@@ -158,20 +190,14 @@ def _stated_dpi(image: "Image") -> tuple[float, float] | tuple[None, None]:
     return (round(across, 1), round(down, 1)) if is_known else (None, None)
 
 
-def _grey(image: "Image") -> "Image":
-    from PIL import Image
+def _reduced(image: "Image", dpi: float | None) -> "Image":
+    from PIL.Image import Resampling
 
-    if image.mode.startswith(("I", "F")):
-        deep = image.convert("F")
-        white = max(1.0, *deep.getextrema())
-        return deep.point(lambda value: value * (255 / white)).convert("L")
-    if image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return image.getchannel("L") if image.mode == "LAB" else image.convert("L")
-
-
-def _reduction(size: tuple[int, int], dpi: float | None) -> int:
-    for_size = math.ceil(math.sqrt(size[0] * size[1] / KEPT_PIXELS))
-    for_dpi = min(int((dpi or 0) / KEPT_DPI + 0.01), max(size) // KEPT_SIDE)
-    return max(1, for_size, for_dpi)
+    for_size = int(math.sqrt(image.width * image.height / KEPT_PIXELS))
+    for_dpi = min(int((dpi or 0) / KEPT_DPI + 0.01), max(image.size) // KEPT_SIDE)
+    image = image.reduce(max(1, for_size, for_dpi))
+    scale = math.sqrt(KEPT_PIXELS / (image.width * image.height))
+    if scale >= 1:
+        return image
+    width, height = (max(1, int(side * scale)) for side in image.size)
+    return image.resize((width, height), Resampling.HAMMING)

@@ -16,6 +16,7 @@ class ReadOptions(NamedTuple):
     rate_hz: float | None = None
     full_pressure: float | None = None
     crop: str | None = None  # LEFT,TOP,WIDTH,HEIGHT of an image
+    page: int | None = None  # of a PDF or TIFF, from 1
 
 
 NO_OPTIONS = ReadOptions()

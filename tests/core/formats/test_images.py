@@ -1,7 +1,9 @@
+import base64
 import struct
 import sys
 import zlib
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,8 @@ from PIL import Image, ImageOps
 
 from paraph.errors import InputError
 from paraph.formats.images import KEPT_PIXELS, Crop, is_image, read_scan, write_png
+from paraph.messages.admin import MAX_ENROLLED_PIXELS, MAX_REFERENCES
+from paraph.scan import Place, Scan
 
 GREY = np.full((60, 90), 255, np.uint8)
 GREY[8:16, 8:80] = GREY[8:48, 8:16] = 0
@@ -76,16 +80,18 @@ def test_a_fax_gets_square_pixels(tmp_path):
     assert (scan.width, scan.height, scan.dpi) == (90, 120, 200)
 
 
-def test_a_whole_page_at_600_dpi_needs_a_crop_in_any_unit(tmp_path):
+def test_a_whole_page_at_600_dpi_is_read_whole_or_cropped_in_any_unit(tmp_path):
     page = Image.new("1", (5000, 7000), 1)
     page.paste(PICTURE.resize((1500, 700), Image.Resampling.NEAREST), (3000, 5600))
     path = saved(page, tmp_path / "page.tif", dpi=(600, 600), compression="group4")
-    with pytest.raises(InputError, match=r"too large for one signature.*--crop"):
-        read_scan(path)
+    whole = read_scan(path)
+    assert MAX_REFERENCES * len(whole.grey) <= MAX_ENROLLED_PIXELS
+    assert (whole.source, round(whole.dpi, -1)) == (Place(0, 0, 5000, 7000), 200)
     crops = ("3000,5600,1500,700", "60%, 80%, 30%, 10%", "127mm,237.07MM,63.5mm,29.63mm")
     (scan,) = {read_scan(path, Crop.parse(crop)) for crop in crops}
     assert (scan.width, scan.height, scan.dpi) == (750, 350, 300)
     assert pixels(scan).min() == 0
+    assert scan.on_page(Place(10, 20, 30, 40)) == Place(3020, 5640, 60, 80)
 
 
 def test_a_photograph_is_reduced(tmp_path):
@@ -102,10 +108,60 @@ def test_an_oversized_image_is_refused_from_its_header(tmp_path, side):
         read_scan(path, Crop.parse("0,0,10,10"))
 
 
-def test_several_pages_are_refused(tmp_path):
-    path = saved(PICTURE, tmp_path / "a.tif", save_all=True, append_images=[PICTURE])
-    with pytest.raises(InputError, match="several pages"):
+@pytest.mark.parametrize("suffix", ["tif", "pdf"])
+def test_one_of_several_pages_must_be_chosen(tmp_path, suffix):
+    blank, path = Image.new("L", (120, 150), 255), tmp_path / f"a.{suffix}"
+    blank.save(path, save_all=True, append_images=[PICTURE.copy(), blank.copy()], dpi=(300, 300))
+    assert is_image(path.read_bytes())
+    scan = read_scan(path, page=2)
+    assert (scan.dpi, scan.width) == (300, pytest.approx(90, abs=1))
+    assert np.mean((pixels(scan)[:60, :90] > 128) == (GREY > 128)) > 0.97
+    assert pixels(read_scan(path, page=3)).min() > 250
+    with pytest.raises(InputError, match="several pages; choose one of the 3 with --page"):
         read_scan(path)
+    with pytest.raises(InputError, match="no page 4: the file has 3 pages"):
+        read_scan(path, page=4)
+
+
+def test_a_vast_pdf_page_is_drawn_smaller(tmp_path):
+    scan = read_scan(saved(PICTURE, tmp_path / "poster.pdf", resolution=0.5))
+    assert (len(scan.grey) <= KEPT_PIXELS, scan.dpi, pixels(scan).min() < 20) == (True, None, True)
+
+
+def test_a_damaged_pdf_is_refused_by_name(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(b"%PDF-1.7\nand no more")
+    with pytest.raises(InputError, match=r"a\.pdf: the PDF is damaged"):
+        read_scan(tmp_path / "a.pdf")
+
+
+@pytest.mark.parametrize("wrapping", ["{}", '"{}"\r\n', "\ufeff {}\n"])
+def test_a_data_url_gives_its_picture(tmp_path, wrapping):
+    content = saved(transparent("RGBA"), tmp_path / "a.png").read_bytes()
+    url = f"data:image/png;base64,{base64.encodebytes(content).decode()}"
+    (tmp_path / "a.txt").write_text(wrapping.format(url))
+    assert is_image((tmp_path / "a.txt").read_bytes())
+    assert np.array_equal(pixels(read_scan(tmp_path / "a.txt")), GREY)
+
+
+@pytest.mark.parametrize("ground", [(0, 0, 0, 255), (20, 40, 110, 255), (0, 0, 0, 0)])
+def test_light_ink_becomes_dark(tmp_path, ground):
+    canvas = Image.new("RGBA", (300, 150), ground)
+    canvas.paste("white", (40, 70, 260, 73))
+    grey = pixels(read_scan(saved(canvas, tmp_path / "a.png")))
+    assert (grey[71, 150], grey[20, 150] > 200) == (0, True)
+
+
+def test_a_slip_on_a_dark_desk_keeps_its_dark_ink(tmp_path):
+    desk = Image.new("L", (900, 600), 30)
+    desk.paste(230, (200, 180, 700, 420))
+    desk.paste(40, (300, 300, 600, 303))
+    assert np.array_equal(pixels(read_scan(saved(desk, tmp_path / "a.png"))), desk)
+
+
+def test_a_scan_of_the_first_release_still_decodes():
+    stored = {"type": "scan", "width": 2, "height": 1, "grey": b"ab", "dpi": 300.0}
+    decoded = msgspec.msgpack.decode(msgspec.msgpack.encode(stored), type=Scan)
+    assert decoded == Scan(2, 1, b"ab", 300)
 
 
 @pytest.mark.parametrize(
