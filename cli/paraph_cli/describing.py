@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from paraph.errors import InputError
+from paraph.errors import InputError, importing_extra
 from paraph.formats import FORMATS, ReadOptions, read_file
 from paraph.formats.samples import MM_PER_UNIT
 from paraph.formats.sketch import printable
-from paraph.scan import Scan
+from paraph.scan import Place, Scan
 from paraph.signature import Point, Signature
 from paraph_drivers.recordings import is_recording, read_recording
 
@@ -29,6 +29,7 @@ class Description(msgspec.Struct, kw_only=True):
     height: float | None = None
     units_per_mm: float | None = None
     pressure: tuple[float, float] | None = None  # the least and the most
+    place: Place | None = None  # of the signature in an image
     notes: list[str] = msgspec.field(default_factory=list)
 
     def text(self) -> str:
@@ -46,6 +47,7 @@ class Description(msgspec.Struct, kw_only=True):
             ("rate", self.rate_hz and f"{self.rate_hz:.0f} Hz"),
             ("size", size),
             ("pressure", pressure if self.samples else None),
+            ("signature", self.place and f"at {self.place} (left, top, width, height)"),
             *(("note", note) for note in self.notes),
         ]
         return "\n".join(f"{name:10}{value}" for name, value in facts if value is not None)
@@ -62,9 +64,7 @@ def describe(path: Path, reading: ReadOptions) -> tuple[Description, Strokes]:
         return description, recording.strokes
     name, specimen = read_file(path, reading)
     if isinstance(specimen, Scan):
-        description = Description(format=name, width=specimen.width, height=specimen.height)
-        description.units_per_mm = specimen.dpi and specimen.dpi / MM_PER_UNIT["in"]
-        return description, ()
+        return _of_scan(name, specimen), ()
     strokes = specimen.strokes()
     description = _of_strokes(name, strokes)
     description.device, description.units_per_mm = specimen.pad, specimen.units_per_mm
@@ -72,6 +72,21 @@ def describe(path: Path, reading: ReadOptions) -> tuple[Description, Strokes]:
         description.notes.append("this layout has no times; for another rate, pass --rate")
     description.notes += _why_unverifiable(specimen)
     return description, strokes
+
+
+def _of_scan(format: str, scan: Scan) -> Description:
+    with importing_extra("scans", "finding a signature"):
+        from paraph_verifier.matching.scans.cleaning import signature_place
+
+    shown = scan.source or scan
+    description = Description(format=format, width=shown.width, height=shown.height)
+    if scan.dpi:
+        description.units_per_mm = scan.dpi * shown.width / scan.width / MM_PER_UNIT["in"]
+    try:
+        description.place = signature_place(scan)
+    except InputError as error:
+        description.notes.append(str(error))
+    return description
 
 
 def _of_strokes(format: str, strokes: Strokes) -> Description:

@@ -27,7 +27,7 @@ def test_a_signature_is_described(tmp_path):
     assert inspect(tmp_path / "a.inkml") == {
         **{"format": "inkml", "device": None, "strokes": 2, "samples": 42, "duration_s": 0.7},
         **{"rate_hz": 100, "width": 800, "height": 400, "units_per_mm": 20},
-        **{"pressure": [0.25, 0.75], "notes": []},
+        **{"pressure": [0.25, 0.75], "place": None, "notes": []},
     }
 
 

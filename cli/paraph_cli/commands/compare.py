@@ -11,6 +11,7 @@ import typer
 from paraph.errors import InputError
 from paraph.formats import ReadOptions
 from paraph.outcome import Outcome
+from paraph.scan import Place, Scan, Specimen
 from paraph_cli.common import JsonOption, new_app, print_json
 from paraph_cli.main import EXIT_REFUSED
 from paraph_cli.matching_options import (
@@ -88,10 +89,12 @@ def _compare_one(
 ) -> None:
     reference_set, decision = comparer.decide(references, probe)
     pipeline, count = reference_set.pipeline, reference_set.statistics.count
+    place = _place_of(comparer.read(probe))
     if plot:
         from paraph_cli.plots.pen import plot_comparison
+        from paraph_verifier.reference_files import read_reference
 
-        specimens = {path: comparer.read(path) for path in references}
+        specimens = {path: read_reference(Path(path), comparer.reading) for path in references}
         suited = [
             (p, specimens[p])
             for p in references
@@ -106,6 +109,7 @@ def _compare_one(
                 "method": pipeline.method.name,
                 "thresholds": pipeline.thresholds._asdict(),
                 "distances": decision.comparison.measures[:, 0].tolist(),
+                **({"place": place} if place else {}),
             }
         )
     else:
@@ -114,5 +118,15 @@ def _compare_one(
             f"{pipeline.thresholds.accept:.2f} ({pipeline.method.name}, {count} "
             f"reference{'s' * (count > 1)})"
         )
+        if place:
+            print(f"signature at {place} (left, top, width, height)")
     if decision.outcome is not Outcome.ACCEPT:
         raise typer.Exit(EXIT_REFUSED)
+
+
+def _place_of(probe: Specimen) -> Place | None:
+    if not isinstance(probe, Scan):
+        return None
+    from paraph_verifier.matching.scans.cleaning import signature_place
+
+    return signature_place(probe)

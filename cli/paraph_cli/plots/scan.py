@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 
-from paraph.scan import Scan, Specimen
+from paraph.scan import Place, Scan, Specimen
 from paraph.signature import Signature
-from paraph_tools.evaluation.figure import GREY, save
+from paraph_tools.evaluation.figure import GREY, ORANGE, save
 from paraph_verifier.matching.papers.qiao.graph import graph_of
 from paraph_verifier.matching.papers.qiao.recovery import recover
 from paraph_verifier.matching.papers.qiao.registration import Online, register
@@ -18,12 +19,18 @@ from paraph_verifier.matching.scans.cleaning import Ink, clean
 from paraph_verifier.matching.scans.elastic import SHAPE, Elastic
 
 ARROWS = 70
-WORST_COST = 0.7
+WORST_COST = 1.0
 
 
 def plot_scan(references: Sequence[Specimen], probe: Scan, path: Path) -> None:
-    figure = Figure(figsize=(14, 5.5), layout="constrained")
-    left, right = figure.subplots(1, 2)
+    if clean(probe).is_alone:
+        figure = Figure(figsize=(14, 5.5), layout="constrained")
+        left, right = figure.subplots(1, 2)
+    else:
+        figure = Figure(figsize=(14, 11), layout="constrained")
+        panels = figure.subplot_mosaic("LR;PP", height_ratios=(2, 3))
+        left, right = panels["L"], panels["R"]
+        _plot_page(panels["P"], probe)
     if scans := [each for each in references if isinstance(each, Scan)]:
         _plot_matches(figure, left, right, scans, probe)
     else:
@@ -33,6 +40,16 @@ def plot_scan(references: Sequence[Specimen], probe: Scan, path: Path) -> None:
         axes.set_aspect("equal")
         axes.set_axis_off()
     save(figure, path)
+
+
+def _plot_page(axes: Axes, scan: Scan) -> None:
+    shown, place = scan.on_page(Place(0, 0, scan.width, scan.height)), clean(scan).place
+    grey = np.frombuffer(scan.grey, np.uint8).reshape(scan.height, scan.width)
+    extent = (shown.left, shown.left + shown.width, shown.top + shown.height, shown.top)
+    axes.imshow(grey, cmap="gray", vmin=0, vmax=255, extent=extent)
+    corner = (place.left, place.top)
+    axes.add_patch(Rectangle(corner, place.width, place.height, fill=False, color=ORANGE, lw=2))
+    axes.set_title(f"The signature was found at {place}")
 
 
 def _plot_recovery(
@@ -69,7 +86,7 @@ def _plot_matches(
     gathered = method.gather([method.features(each) for each in references])
     patches = method.features(probe)
     index = int(method.compare(gathered, patches).measures[:, SHAPE].argmin())
-    found = gathered[index].matches(patches)
+    found, _ = gathered[index].matches(patches)
     for axes, title, scan, own, costs in (
         (
             left,

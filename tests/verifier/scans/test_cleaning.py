@@ -94,11 +94,11 @@ def test_a_blank_scan_is_refused(blank):
         skeleton_of(clean(scan_of(grey)))
 
 
-def test_a_page_of_print_asks_for_a_crop():
+def test_a_page_of_print_is_unsigned():
     page = np.full((1200, 900), 255, np.uint8)
     for row in range(60, 1150, 40):
         cv2.putText(page, "Pay the bearer on demand " * 2, (30, row), 0, 1, 0, 2)
-    with pytest.raises(InputError, match=r"more than a signature.*--crop"):
+    with pytest.raises(InputError, match=r"unsigned.*--crop"):
         skeleton_of(clean(scan_of(page)))
 
 

@@ -13,7 +13,7 @@ from paraph_verifier.matching.papers.qiao.method import Qiao
 from paraph_verifier.matching.papers.qiao.recovery import Tracing, recover
 from paraph_verifier.matching.papers.qiao.registration import Online, clusters, register
 from paraph_verifier.matching.papers.qiao.sequence import Strokes, normalised_positions
-from paraph_verifier.matching.scans.cleaning import clean
+from paraph_verifier.matching.scans.cleaning import clean_drawing
 from paraph_verifier.matching.scans.rendering import render
 from paraph_verifier.matching.trajectory import ink_of
 
@@ -35,7 +35,7 @@ def track(strokes):
 
 
 def graph_of_drawing(signature):
-    return graph_of(clean(render(signature)))
+    return graph_of(clean_drawing(render(signature)))
 
 
 @pytest.mark.parametrize(

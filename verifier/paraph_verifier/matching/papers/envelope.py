@@ -13,7 +13,8 @@ from paraph_verifier.matching.classifiers import PCA_LINEAR
 from paraph_verifier.matching.method import Comparison, Method
 from paraph_verifier.matching.model import Thresholds
 from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
-from paraph_verifier.matching.scans.cleaning import BLANK, Ink, clean
+from paraph_verifier.matching.scans.cleaning import Ink, clean
+from paraph_verifier.matching.scans.lighting import BLANK
 from paraph_verifier.matching.scans.ruling import Mask
 
 WIDTH, HEIGHT = 160, 80

@@ -17,24 +17,18 @@ SPACING_PX = 7
 MIN_POINTS, MAX_POINTS = 64, 400
 WEIGHT_BLUR_PX = 4.0
 
-
-class Grid(NamedTuple):
-    """A square of histograms of direction."""
-
-    cells: int
-    cell_px: float
-    directions: int
-    share: float  # of the likeness of two patches
-
-
-GRIDS = (Grid(5, 11, 12, share=0.8), Grid(3, 30, 8, share=0.2))
+# A patch is a square of histograms of direction.
+CELLS, CELL_PX, DIRECTIONS = 7, 10, 12
+COMMON_SHARE = 0.8
 
 
 class Patches(NamedTuple):
     places: Singles  # [point, x and y], centred on the ink and scaled to `RADIUS_PX`
     pixels: Singles  # the same points in the cleaned picture
     descriptors: Singles  # [point, bin], of unit length
+    directions: Singles  # of the line, in radians up to a half turn
     weight: Singles  # how heavy the stroke is, by rank within this signature
+    is_alone: bool  # as in `Ink`
 
 
 def patches_of(ink: Ink, skeleton: Skeleton) -> Patches:
@@ -46,25 +40,31 @@ def patches_of(ink: Ink, skeleton: Skeleton) -> Patches:
     scale = np.float32(RADIUS_PX / max(radius, RADIUS_PX / 2))
     travelled = lengths.cumsum()
     count = int(np.clip(travelled[-1] * scale / SPACING_PX, MIN_POINTS, MAX_POINTS))
-    pixels = steps[np.searchsorted(travelled, (np.arange(count) + 0.5) * travelled[-1] / count), :2]
-    descriptors = np.hstack([_describe(steps, pixels, grid, scale) for grid in GRIDS])
-    return Patches((pixels - centre) * scale, pixels, descriptors, _weight(ink, steps, pixels))
+    chosen = steps[np.searchsorted(travelled, (np.arange(count) + 0.5) * travelled[-1] / count)]
+    pixels, directions = chosen[:, :2], chosen[:, 2] * np.float32(np.pi)
+    descriptors, weight = _describe(steps, pixels, scale), _weight(ink, steps, pixels)
+    places = (pixels - centre) * scale
+    return Patches(places, pixels, descriptors, directions, weight, ink.is_alone)
 
 
-def _describe(steps: Singles, pixels: Singles, grid: Grid, scale: np.float32) -> Singles:
-    unit_px = grid.cell_px / 2 / scale
-    margin = grid.cells + 3
+def _describe(steps: Singles, pixels: Singles, scale: np.float32) -> Singles:
+    unit_px = CELL_PX / 2 / scale
+    margin = CELLS + 3
     origin = steps[:, :2].min(axis=0) - margin * unit_px
     places = (steps[:, :2] - origin) / unit_px
     width, height = (places.max(axis=0) + margin + 2).astype(int)
-    histograms = np.zeros((height, width, grid.directions), np.float32)
+    histograms = np.zeros((height, width, DIRECTIONS), np.float32)
     _spread(places, steps, histograms)
     blurred = np.asarray(cv2.GaussianBlur(histograms, (7, 7), 1), np.float32)
-    bins = _gather(blurred, (pixels - origin) / unit_px, grid.cells)
+    bins = _gather(blurred, (pixels - origin) / unit_px, CELLS)
     # To the power of 3/4, so that one long stroke does not drown the rest of its patch.
-    bins = np.sqrt(bins * np.sqrt(bins))
-    squares = np.einsum("ij,ij->i", bins, bins) + 1e-12
-    return np.asarray(bins * np.sqrt(grid.share / squares)[:, None])
+    bins = _of_unit_length(np.sqrt(bins * np.sqrt(bins)))
+    # What all the patches share, such as the slant, is easy to copy and says little.
+    return _of_unit_length(bins - COMMON_SHARE * bins.mean(axis=0))
+
+
+def _of_unit_length(rows: Singles) -> Singles:
+    return np.asarray(rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-12)[:, None])
 
 
 def _weight(ink: Ink, steps: Singles, pixels: Singles) -> Singles:

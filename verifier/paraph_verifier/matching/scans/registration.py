@@ -24,6 +24,13 @@ class Matches(NamedTuple):
     backward: NDArray[np.int32]
     backward_cost: Singles
 
+    def costs(self) -> Singles:
+        return np.concatenate([self.forward_cost, self.backward_cost])
+
+    def gaps(self, own: Singles, theirs: Singles) -> Singles:
+        """How a property of the points differs in each pair, in the order of `costs`."""
+        return np.concatenate([own - theirs[self.forward], own[self.backward] - theirs])
+
 
 def warp_basis(places: Singles) -> Singles:
     """The ways in which a reference may move: affinely, and by Gaussian bumps around knots."""

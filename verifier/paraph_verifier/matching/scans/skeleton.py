@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from paraph.errors import InputError
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.scans.cleaning import BLANK, CROWDED, RADIUS_PX, Ink
+from paraph_verifier.matching.scans.choosing import CROWDED
+from paraph_verifier.matching.scans.cleaning import RADIUS_PX, Ink
+from paraph_verifier.matching.scans.lighting import BLANK
 from paraph_verifier.matching.scans.ruling import Mask
 
 Indices = NDArray[np.int64]

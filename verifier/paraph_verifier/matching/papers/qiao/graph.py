@@ -8,7 +8,8 @@ import numpy as np
 from paraph.errors import InputError
 from paraph_verifier.matching.arrays import Flags, Indices
 from paraph_verifier.matching.papers.qiao.sequence import Points, Strokes, normalised_positions
-from paraph_verifier.matching.scans.cleaning import CROWDED, Ink
+from paraph_verifier.matching.scans.choosing import CROWDED
+from paraph_verifier.matching.scans.cleaning import Ink
 from paraph_verifier.matching.scans.skeleton import skeleton_of
 
 EDGES = 170  # about as many in each direction, however long the line

@@ -23,7 +23,7 @@ from paraph_verifier.matching.papers.qiao.durations import (
 )
 from paraph_verifier.matching.papers.qiao.graph import Graph, graph_of
 from paraph_verifier.matching.papers.qiao.sequence import Strokes
-from paraph_verifier.matching.scans.cleaning import clean
+from paraph_verifier.matching.scans.cleaning import clean_drawing
 from paraph_verifier.matching.scans.rendering import render
 from paraph_verifier.matching.trajectory import ink_of
 
@@ -42,7 +42,7 @@ class Online(NamedTuple):
     @classmethod
     def of(cls, signature: Signature) -> "Online":
         ink = ink_of(signature)
-        strokes, graph = Strokes.of_pen(ink), graph_of(clean(render(signature)))
+        strokes, graph = Strokes.of_pen(ink), graph_of(clean_drawing(render(signature)))
         labels = crf.Field(crf.Observations.of(strokes), crf.PRIOR_WEIGHTS).decode(graph)
         route = labels[np.diff(labels, prepend=-1) != 0]
         return cls(strokes, contexts_of(strokes), breaking_points(ink), graph, route)
