@@ -16,7 +16,7 @@ from paraph_verifier.roster import Roster
 from paraph_verifier.store import audit, clock, people
 from paraph_verifier.store.backup import back_up
 from paraph_verifier.store.clock import DAY_S
-from paraph_verifier.store.restore import Request, restore
+from paraph_verifier.store.restore import RestoreRequest, restore
 from paraph_verifier.store.schema import records
 from paraph_verifier.store.store import key_path, open_store
 from tests.peers import genuine
@@ -134,7 +134,7 @@ class Home:
 
     def restore(self, file, **options):
         self.stop()
-        return restore(self.places, Request(file, "test", **options))
+        return restore(self.places, RestoreRequest(file, "test", **options))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from paraph.client import Refused
-from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, Consent, Enroll, User
+from paraph.messages.admin import MAX_REFERENCES, MIN_REFERENCES, DatedConsent, Enroll, User
 from paraph.names import check_new_name
 from paraph.reasons import Reason
 from paraph.scan import Specimen
@@ -136,7 +136,7 @@ def _change_references(
     transaction: Transaction, person: Person, request: Enroll, new: Sequence[Specimen]
 ) -> None:
     """Replacing touches only the references of the same kind, and mends a damaged profile."""
-    consent = Consent(transaction.now, request.consent, request.mode)
+    consent = DatedConsent(transaction.now, request.consent, request.mode)
     person.consents = (*people.consents(person), consent)
     if request.mode == "replace":
         people.drop_damaged_parts(transaction, person)

@@ -7,7 +7,7 @@ from typing import Any
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.roster import erase_person
 from paraph_verifier.store import audit, people, reviews
-from paraph_verifier.store.records import Kind, Place, Transaction
+from paraph_verifier.store.records import Kind, RecordPlace, Transaction
 from paraph_verifier.store.sealing import Tampered
 from paraph_verifier.store.store import Store
 
@@ -51,7 +51,7 @@ def tidy(store: Store, settings: VerifierSettings) -> None:
             is_overdue = audit.prune(transaction, *limits) == audit.BATCH
 
 
-def _expire(transaction: Transaction, place: Place) -> None:
+def _expire(transaction: Transaction, place: RecordPlace) -> None:
     for kind, erase in EXPIRING.items():
         content = transaction.get(kind, place.name) if kind.name == place.kind else None
         if content is None or content.expiry is None:

@@ -52,7 +52,7 @@ def restore(
     if sum(map(bool, (bring_back, discard_store, files_only))) > 1:
         raise InputError("pass only one of --bring-back, --discard-store and --files-only")
     users, ask = [*map(user_id, bring_back or ())], partial(confirm, yes=yes)
-    request = restoring.Request(
+    request = restoring.RestoreRequest(
         file, local_actor(), key or (), users, accept_damage, discard_store, ask
     )
     if files_only:

@@ -142,7 +142,7 @@ class Done(Message, frozen=True):
     pass
 
 
-class Consent(msgspec.Struct, frozen=True):
+class DatedConsent(msgspec.Struct, frozen=True):
     time: float
     note: str
     mode: EnrollMode
@@ -161,7 +161,7 @@ class User(Message, frozen=True):
     failures: int
     locked: bool
     retry_after_s: float | None
-    consents: tuple[Consent, ...] = ()
+    consents: tuple[DatedConsent, ...] = ()
     expired: bool = False
 
 

@@ -59,7 +59,7 @@ def check_store(plan: Plan) -> Iterator[Finding]:
     key = key_path(places)
     problems = []
     if settings.database and os.access(places.store, os.F_OK):
-        message = f"the store is on PostgreSQL, yet {places.store} still holds profiles"
+        message = f"the store is on PostgreSQL, yet the former {places.store} is still here"
         yield warning("store", message, "delete it, since no erasure reaches it")
     if not settings.database and places.store.exists():
         yield from (problems := list(_check_files(plan)))

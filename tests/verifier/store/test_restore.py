@@ -4,6 +4,7 @@ import json
 import random
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -222,6 +223,8 @@ def test_a_restore_is_refused_while_a_verifier_on_another_host_serves(postgres, 
     file = serving.back_up(tmp_path / "backup", with_key=True).file
     with pytest.raises(Fault, match="stop every verifier"):
         idle.restore(file)
+    idle.places.settings.unlink()
+    idle.open().database.close()  # as a fresh install does
     assert paraph("restore", file, "--files-only", home=idle.folder).returncode == 0
     assert list(idle.users()) == ["ada"]
     serving.stop()
@@ -262,5 +265,11 @@ def test_files_that_have_changed_since_the_backup_stay(home, tmp_path):
     home.enroll("ada")
     file = home.back_up(tmp_path / "backup").file
     token.write_text("new")
-    assert home.restore(file).files == {"written": [], "kept": [str(token)]}
+    rotation.prepare(home.store, home.key_file)
+    (retired,) = rotation.rotate(home.store, home.key_file, "test").retired
+    given = shutil.move(retired, tmp_path)
+    assert home.restore(file, key_files=[Path(given)]).files == {
+        "written": [],
+        "kept": [str(token)],
+    }
     assert token.read_text() == "new"

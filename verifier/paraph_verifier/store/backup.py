@@ -11,7 +11,7 @@ from paraph.places import Places
 from paraph.settings import Settings
 from paraph_verifier.store import audit, enclosures
 from paraph_verifier.store.database import JOURNAL_SUFFIXES, Database
-from paraph_verifier.store.draft import Draft
+from paraph_verifier.store.draft import DraftDatabase
 from paraph_verifier.store.integrity import Summary, examine
 from paraph_verifier.store.keyfile import read_keys
 from paraph_verifier.store.schema import REVISION
@@ -56,7 +56,7 @@ def back_up(
     target, key_file = target.resolve(), key_path(places)
     with (
         closing(database_of(places, settings.verifier)) as database,
-        closing(Draft(target.parent)) as draft,
+        closing(DraftDatabase(target.parent)) as draft,
     ):
         database.may_lock_others_out = True
         if (revision := database.revision()) is None:

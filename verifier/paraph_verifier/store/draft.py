@@ -21,7 +21,7 @@ CHUNK_BYTES = 1 << 20
 LAST_ROWID = 2**62
 
 
-class Draft(Database):
+class DraftDatabase(Database):
     """It takes room on the disk of `folder`, and has one transaction at a time."""
 
     def __init__(self, folder: Path) -> None:

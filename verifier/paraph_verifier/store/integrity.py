@@ -5,7 +5,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from paraph_verifier.store import audit, people, reviews
-from paraph_verifier.store.records import CALENDAR, Place, Transaction
+from paraph_verifier.store.records import CALENDAR, RecordPlace, Transaction
 from paraph_verifier.store.schema import records
 from paraph_verifier.store.sealing import KeyMissing, Tampered
 
@@ -33,11 +33,11 @@ def key_ids(transaction: Transaction) -> list[str]:
     return sorted(used, key=lambda name: name == transaction.key_id)
 
 
-def damaged_places(transaction: Transaction) -> list[Place]:
+def damaged_places(transaction: Transaction) -> list[RecordPlace]:
     damaged = []
     query = sa.select(records.c.kind, records.c.name, records.c.key_id, records.c.sealed)
     for row in transaction.connection.execute(query.execution_options(yield_per=100)):
-        place = Place(row.kind, row.name)
+        place = RecordPlace(row.kind, row.name)
         try:
             transaction.sealer.open(row.key_id, str(place), row.sealed)
         except (Tampered, KeyMissing):
@@ -45,12 +45,12 @@ def damaged_places(transaction: Transaction) -> list[Place]:
     return damaged
 
 
-def named_places(person: people.Person) -> list[Place]:
-    indexes = [Place(kind.name, name) for kind, name in people.index_entries(person)]
-    return [*indexes, *map(Place._make, person.parts.items())]
+def named_places(person: people.Person) -> list[RecordPlace]:
+    indexes = [RecordPlace(kind.name, name) for kind, name in people.index_entries(person)]
+    return [*indexes, *map(RecordPlace._make, person.parts.items())]
 
 
-def unclaimed_places(transaction: Transaction) -> tuple[set[Place], set[Place]]:
+def unclaimed_places(transaction: Transaction) -> tuple[set[RecordPlace], set[RecordPlace]]:
     """The parts and index records that no person names, and those that are named but absent."""
     named = {
         place
@@ -59,12 +59,12 @@ def unclaimed_places(transaction: Transaction) -> tuple[set[Place], set[Place]]:
         for place in named_places(person)
     }
     kinds = (*people.PARTS, *people.INDEXES)
-    present = {Place(kind.name, name) for kind in kinds for name in transaction.names(kind)}
+    present = {RecordPlace(kind.name, name) for kind in kinds for name in transaction.names(kind)}
     return present - named, named - present
 
 
 def _count_missing(transaction: Transaction) -> int:
     unclaimed, absent = unclaimed_places(transaction)
     lost_people = sum(place.kind == people.ALIAS.name for place in unclaimed)
-    has_calendar = transaction.has(Place(CALENDAR.name, ""))
+    has_calendar = transaction.has(RecordPlace(CALENDAR.name, ""))
     return lost_people + len(absent) + len(reviews.incomplete(transaction)) + (not has_calendar)

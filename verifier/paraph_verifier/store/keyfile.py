@@ -11,7 +11,7 @@ from paraph.files import remove_drafts, write_private
 
 KEY_BYTES = 32
 
-Keys = dict[str, bytes]  # by key id, oldest first
+StoreKeys = dict[str, bytes]  # by key id, oldest first
 
 
 def key_id(key: bytes) -> str:
@@ -35,7 +35,7 @@ def retired_path(key_file: Path, key_id: str) -> Path:
     return key_file.with_name(f"{key_file.name}.retired-{key_id}")
 
 
-def keep_only(key_file: Path, kept: Keys) -> list[Path]:
+def keep_only(key_file: Path, kept: StoreKeys) -> list[Path]:
     """Move every other key to a file of its own, since older backups still need it."""
     retired = []
     for name, key in read_keys(key_file).items():
@@ -46,7 +46,7 @@ def keep_only(key_file: Path, kept: Keys) -> list[Path]:
     return retired
 
 
-def read_keys(path: Path, *, must_be_private: bool = True) -> Keys:
+def read_keys(path: Path, *, must_be_private: bool = True) -> StoreKeys:
     try:
         mode = stat.S_IMODE(path.stat().st_mode)
         content = path.read_bytes()

@@ -21,7 +21,7 @@ from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.store import audit, integrity, peer_keys, people, reviews, trail_merging
 from paraph_verifier.store.clock import EARLIEST_DATE, Calendar
 from paraph_verifier.store.people import ALIAS, PERSON, REFERENCES, Person
-from paraph_verifier.store.records import CALENDAR, DELETED, Kind, Place, Transaction
+from paraph_verifier.store.records import CALENDAR, DELETED, Kind, RecordPlace, Transaction
 from paraph_verifier.store.schema import audit as trail
 
 _FINGERPRINT_KINDS = (people.OLDER_FINGERPRINTS, people.FINGERPRINTS)
@@ -47,7 +47,7 @@ def lasting_kinds() -> set[Kind[Any]]:
     return {value for value in values if isinstance(value, Kind) and value.lasting}
 
 
-def drop_damaged(store: Transaction) -> list[Place]:
+def drop_damaged(store: Transaction) -> list[RecordPlace]:
     damaged = integrity.damaged_places(store)
     for place in damaged:
         store.drop(place)
@@ -57,7 +57,7 @@ def drop_damaged(store: Transaction) -> list[Place]:
 
 
 def mend_calendar(store: Transaction, spare: Transaction | None) -> None:
-    if not store.has(Place(CALENDAR.name, "")):
+    if not store.has(RecordPlace(CALENDAR.name, "")):
         calendar = spare and spare.get(CALENDAR, "")
         since_s = spare.clock_s if spare and calendar else 0.0
         audit.replay_dates(store, calendar := calendar or Calendar(), since_s)
@@ -125,11 +125,13 @@ class Merge:
 
     def _merge_marks(self) -> None:
         store = self._store
-        marks = {Place(*name.split("/", 1)) for name in self._backup.names(DELETED)}
+        marks = {RecordPlace(*name.split("/", 1)) for name in self._backup.names(DELETED)}
         marks = {place for place in marks if self._backup_knows_more or not store.has(place)}
         # The trail tells of deletions whose marks were lost, or that schema 0001 never marked.
         erased = sa.select(trail.c.pseudonym).where(trail.c.action.in_(("erase", "expire")))
-        marks |= {Place(ALIAS.name, name) for name in store.connection.scalars(erased) if name}
+        marks |= {
+            RecordPlace(ALIAS.name, name) for name in store.connection.scalars(erased) if name
+        }
         for place in marks:
             store.drop(place)
             store.put(DELETED, str(place), None)
@@ -137,7 +139,9 @@ class Merge:
     def _merge_site_records(self) -> None:
         store = self._store
         kinds = lasting_kinds() - set(people.INDEXES)
-        lasting = {Place(kind.name, name) for kind in kinds for name in self._backup.names(kind)}
+        lasting = {
+            RecordPlace(kind.name, name) for kind in kinds for name in self._backup.names(kind)
+        }
         of_people = {PERSON.name, *_PART_NAMES, *(kind.name for kind in people.INDEXES)}
         for place in self._damaged | (set() if self._is_unmarked else lasting):
             if place.kind not in of_people and not store.was_deleted(place):
@@ -151,12 +155,12 @@ class Merge:
             if action == "revoke-key":
                 peer_keys.revoke(store, name)
 
-    def _take(self, place: Place) -> None:
+    def _take(self, place: RecordPlace) -> None:
         if not self._store.has(place) and (found := self._backup.get_packed(place)):
             self._store.put_packed(place, *found)
 
     def _is_erased(self, person: Person) -> bool:
-        return self._store.was_deleted(Place(ALIAS.name, person.pseudonym))
+        return self._store.was_deleted(RecordPlace(ALIAS.name, person.pseudonym))
 
     def _merge_person(self, handle: str) -> None:
         store = self._store
@@ -225,7 +229,7 @@ class Merge:
             if place.kind in _PART_NAMES and saved.parts.get(place.kind) != place.name:
                 store.drop(place)
         for kind, name in saved.parts.items():
-            self._take(Place(kind, name))
+            self._take(RecordPlace(kind, name))
         if kept and kept.lockout.failures > saved.lockout.failures:
             saved.lockout = kept.lockout
         if saved.expiry and self._backup_knows_more and store.machine_date >= EARLIEST_DATE:
@@ -247,7 +251,7 @@ class Merge:
             return
         for place in lost:
             self._take(place)
-        if not store.has(Place(REFERENCES.name, kept.parts.get(REFERENCES.name, ""))):
+        if not store.has(RecordPlace(REFERENCES.name, kept.parts.get(REFERENCES.name, ""))):
             # References that have been replaced since are not put back unasked.
             people.drop_damaged_parts(self._backup, saved)
             if saved.enrolled_at == kept.enrolled_at:

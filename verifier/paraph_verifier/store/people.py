@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from paraph.messages.admin import Consent
+from paraph.messages.admin import DatedConsent
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 from paraph_verifier.policy.lockout import Lockout
@@ -38,7 +38,7 @@ class Person(msgspec.Struct):
     scan_references: int = 0
     refreshed_references: int = 0
     parts: dict[str, str] = {}  # record names, by kind
-    consents: tuple[Consent, ...] = ()  # schema 0001 kept only `consent`
+    consents: tuple[DatedConsent, ...] = ()  # schema 0001 kept only `consent`
     amended_serial: int = 0  # of two copies of a person, a restore keeps the one amended later
 
 
@@ -80,13 +80,13 @@ def new_pseudonym() -> str:
     return os.urandom(8).hex()
 
 
-def consents(person: Person) -> tuple[Consent, ...]:
-    return person.consents or (Consent(person.enrolled_at, person.consent, "new"),)
+def consents(person: Person) -> tuple[DatedConsent, ...]:
+    return person.consents or (DatedConsent(person.enrolled_at, person.consent, "new"),)
 
 
 def create(transaction: Transaction, user: str, consent: str) -> Person:
     person = Person(user, new_pseudonym(), transaction.now, consent)
-    person.consents = (Consent(transaction.now, consent, "new"),)
+    person.consents = (DatedConsent(transaction.now, consent, "new"),)
     transaction.add(ALIAS, person.pseudonym, Alias(user))
     return person
 

@@ -50,7 +50,7 @@ class Kind(Generic[Content]):
         return self._decoder.decode(zlib.decompress(packed) if self.compressed else packed)
 
 
-class Place(NamedTuple):
+class RecordPlace(NamedTuple):
     kind: str
     name: str
 
@@ -159,52 +159,52 @@ class Transaction:
         self, kind: Kind[Content], name: str, content: Content, expires_at: float | None = None
     ) -> None:
         """`expires_at` is the `first_look` of the content's expiry."""
-        self.put_packed(Place(kind.name, name), kind.pack(content), expires_at)
+        self.put_packed(RecordPlace(kind.name, name), kind.pack(content), expires_at)
         self._unmark(kind, name)
 
     def add(self, kind: Kind[Content], name: str, content: Content) -> None:
         """Like `put`, for a name that is known to be new."""
-        place = Place(kind.name, name)
+        place = RecordPlace(kind.name, name)
         self._insert(place, self._row(place, kind.pack(content), None))
         self._unmark(kind, name)
 
     def delete(self, kind: Kind[Any], name: str) -> None:
-        self.drop(Place(kind.name, name))
+        self.drop(RecordPlace(kind.name, name))
         if kind.lasting:
-            self.put(DELETED, str(Place(kind.name, name)), None)
+            self.put(DELETED, str(RecordPlace(kind.name, name)), None)
 
     def _unmark(self, kind: Kind[Any], name: str) -> None:
         if kind.lasting:
-            self.delete(DELETED, str(Place(kind.name, name)))
+            self.delete(DELETED, str(RecordPlace(kind.name, name)))
 
-    def was_deleted(self, place: Place) -> bool:
-        return self.has(Place(DELETED.name, str(place)))
+    def was_deleted(self, place: RecordPlace) -> bool:
+        return self.has(RecordPlace(DELETED.name, str(place)))
 
-    def has(self, place: Place) -> bool:
+    def has(self, place: RecordPlace) -> bool:
         return self.connection.execute(_SELECT, _one(place)).first() is not None
 
-    def drop(self, place: Place) -> None:
+    def drop(self, place: RecordPlace) -> None:
         """Delete a record of whatever kind, and leave no mark."""
         self.connection.execute(_DELETE, _one(place))
 
-    def get_packed(self, place: Place) -> tuple[bytes, float | None] | None:
+    def get_packed(self, place: RecordPlace) -> tuple[bytes, float | None] | None:
         """The content of a record of whatever kind, and its `expires_at`."""
         query = _SELECT.add_columns(records.c.expires_at)
         if (found := self.connection.execute(query, _one(place)).first()) is None:
             return None
         return self.sealer.open(found.key_id, str(place), found.sealed), found.expires_at
 
-    def put_packed(self, place: Place, packed: bytes, expires_at: float | None) -> None:
+    def put_packed(self, place: RecordPlace, packed: bytes, expires_at: float | None) -> None:
         row = self._row(place, packed, expires_at)
         if not self.connection.execute(_UPDATE, _one(place) | row).rowcount:
             self._insert(place, row)
 
-    def places(self, prefix: str = "") -> list[Place]:
+    def places(self, prefix: str = "") -> list[RecordPlace]:
         """The records of every kind whose names start with `prefix`."""
         found, kind = [], ""
         # Kind by kind, so that the primary key's index serves.
         while kind := self.connection.scalar(_NEXT_KIND, {"of": kind}) or "":
-            found += [Place(kind, name) for name in self.names(Kind(kind, None), prefix)]
+            found += [RecordPlace(kind, name) for name in self.names(Kind(kind, None), prefix)]
         return found
 
     def names(self, kind: Kind[Any], prefix: str = "") -> list[str]:
@@ -231,14 +231,14 @@ class Transaction:
         query = sa.select(sa.func.count()).where(records.c.kind == kind.name)
         return self.connection.execute(query).scalar_one()
 
-    def due(self) -> list[Place]:
+    def due(self) -> list[RecordPlace]:
         """The records whose time may have come."""
         proved = self.moment.calendar.position(self.clock_s, proved=True)
         query = sa.select(records.c.kind, records.c.name).where(records.c.expires_at <= proved)
-        return [Place(*row) for row in self.connection.execute(query)]
+        return [RecordPlace(*row) for row in self.connection.execute(query)]
 
     def _open(self, kind: Kind[Content], name: str, found: Any) -> Content:
-        place = str(Place(kind.name, name))
+        place = str(RecordPlace(kind.name, name))
         try:
             return kind.unpack(self.sealer.open(found.key_id, place, found.sealed))
         except KeyMissing as error:
@@ -247,13 +247,15 @@ class Transaction:
             # The current key is at hand, so starting again would not find this one.
             raise Tampered(f"{error}; restore a backup") from None
 
-    def _row(self, place: Place, packed: bytes, expires_at: float | None) -> dict[str, object]:
+    def _row(
+        self, place: RecordPlace, packed: bytes, expires_at: float | None
+    ) -> dict[str, object]:
         sealed = self.sealer.seal(self.key_id, str(place), packed)
         return {"key_id": self.key_id, "sealed": sealed, "expires_at": expires_at}
 
-    def _insert(self, place: Place, row: dict[str, object]) -> None:
+    def _insert(self, place: RecordPlace, row: dict[str, object]) -> None:
         self.connection.execute(_INSERT, {**place._asdict(), "padding": self._padding, **row})
 
 
-def _one(place: Place) -> dict[str, object]:
+def _one(place: RecordPlace) -> dict[str, object]:
     return {"of": place.kind, "called": place.name}

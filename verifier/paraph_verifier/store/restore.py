@@ -16,10 +16,10 @@ from paraph_verifier.store import audit, enclosures, merging, people, rotation, 
 from paraph_verifier.store.backup import enclosed_keys
 from paraph_verifier.store.clock import StoreClock
 from paraph_verifier.store.database import Damaged, Database
-from paraph_verifier.store.draft import Draft
+from paraph_verifier.store.draft import DraftDatabase
 from paraph_verifier.store.integrity import Summary, examine
 from paraph_verifier.store.keyfile import (
-    Keys,
+    StoreKeys,
     keep_only,
     key_id,
     read_keys,
@@ -40,7 +40,7 @@ from paraph_verifier.store.store import (
 )
 
 
-class Request(NamedTuple):
+class RestoreRequest(NamedTuple):
     source: Path
     actor: str
     key_files: Sequence[Path] = ()
@@ -59,7 +59,7 @@ class Restored(NamedTuple):
     files: dict[str, list[str]]
 
 
-def restore(places: Places, request: Request) -> Restored:
+def restore(places: Places, request: RestoreRequest) -> Restored:
     with ExitStack() as stack:
         places.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         places.config.mkdir(parents=True, exist_ok=True)
@@ -69,27 +69,23 @@ def restore(places: Places, request: Request) -> Restored:
         return _Restore(places, request, stack).run()
 
 
-def restore_files(places: Places, request: Request) -> dict[str, list[str]]:
+def restore_files(places: Places, request: RestoreRequest) -> dict[str, list[str]]:
     """For a host whose store is on PostgreSQL, and has come to no harm."""
     with ExitStack() as stack:
         places.config.mkdir(parents=True, exist_ok=True)
-        job = _Restore(places, request, stack, places.config)
-        if job.is_first_start or not key_path(places).exists():
-            job.write_key_file(job.keys_to_adopt())
-            keep_only(key_path(places), job.keys_to_adopt())
-            end_first_start(places)
-        return enclosures.put_back(places, job.files, is_new_machine=True)
+        stack.enter_context(sole_use_of_key(places))
+        return _Restore(places, request, stack, places.config).run_for_files()
 
 
 class _Restore:
     def __init__(
-        self, places: Places, request: Request, stack: ExitStack, folder: Path | None = None
+        self, places: Places, request: RestoreRequest, stack: ExitStack, folder: Path | None = None
     ) -> None:
         self._places = places
         self._request = request
         self._stack = stack
         self._folder = folder or places.state
-        self.is_first_start = places.first_start.exists()
+        self._is_first_start = places.first_start.exists()
         key_file = key_path(places)
         self._own_keys = read_keys(key_file) if key_file.exists() else {}
         self._local_keys = _read_all(key_file.parent.glob(retired_path(key_file, "*").name))
@@ -98,12 +94,12 @@ class _Restore:
         self._backup = self._open_backup()
         with self._backup.reading() as transaction:
             self._found = examine(transaction)
-            self.files = enclosures.take_out(transaction)
+            self._files = enclosures.take_out(transaction)
             transaction.connection.commit()
         self._check_backup()
 
-    def _draft_of(self, database: Database) -> Draft:
-        draft = self._stack.enter_context(closing(Draft(self._folder)))
+    def _draft_of(self, database: Database) -> DraftDatabase:
+        draft = self._stack.enter_context(closing(DraftDatabase(self._folder)))
         draft.fill_from(database)
         return draft
 
@@ -144,6 +140,18 @@ class _Restore:
                 if not people.exists(transaction, user):
                     raise InputError(f"{self._request.source} does not hold {user}")
 
+    def run_for_files(self) -> dict[str, list[str]]:
+        places = self._places
+        local = self._stack.enter_context(closing(Database(places.store)))
+        is_new = self._is_new_machine(local)
+        is_new = is_new and not (places.store.exists() and self._open_current(local))
+        files = enclosures.put_back(places, self._files, is_new_machine=is_new)
+        if is_new:
+            self._write_key_file(kept_keys := self._keys_to_keep(None))
+            keep_only(key_path(places), kept_keys)
+            end_first_start(places)
+        return files
+
     def run(self) -> Restored:
         places, request = self._places, self._request
         local = self._stack.enter_context(closing(Database(places.store)))
@@ -159,6 +167,9 @@ class _Restore:
                 current = self._open_current(local)
         result = current or self._backup
         kept_keys = self._keys_to_keep(current)
+        if current and kept_keys.keys() <= self._own_keys.keys():
+            # It only lacked the backup's key, unless it has neither the store nor settings.
+            is_new_machine &= not (target.path or enclosures.has_settings(places))
         changes = self._merge(current, next(iter(kept_keys)))
         rotation.seal_anew(result)
         with result.reading() as transaction:
@@ -166,9 +177,9 @@ class _Restore:
         if summary.problem:
             raise Fault(f"nothing was changed, as the result is not whole: {summary.problem}")
         # The files come first: until the store is there, running this again finds a new machine.
-        files = enclosures.put_back(places, self.files, is_new_machine=is_new_machine)
-        self.write_key_file(kept_keys)
-        assert isinstance(result.database, Draft)
+        files = enclosures.put_back(places, self._files, is_new_machine=is_new_machine)
+        self._write_key_file(kept_keys)
+        assert isinstance(result.database, DraftDatabase)
         result.database.replace(target)
         keep_only(key_path(places), kept_keys)
         end_first_start(places)
@@ -179,19 +190,19 @@ class _Restore:
         """By this machine's settings or, where nobody has set it up yet, by the backup's."""
         is_new = self._is_new_machine(local)
         settings = load_settings(self._places)
-        if is_new and SETTINGS in self.files and not enclosures.has_settings(self._places):
-            text = self.files[SETTINGS].content.decode("utf-8-sig")
+        if is_new and SETTINGS in self._files and not enclosures.has_settings(self._places):
+            text = self._files[SETTINGS].content.decode("utf-8-sig")
             settings = msgspec.convert(tomllib.loads(text), Settings)
         if settings.verifier.database is None:
             return local, is_new
-        password = self.files.get(DATABASE_PASSWORD)
+        password = self._files.get(DATABASE_PASSWORD)
         target = database_of(
             self._places, settings.verifier, password.content if password else None
         )
         return self._stack.enter_context(closing(target)), is_new
 
     def _is_new_machine(self, local: Database) -> bool:
-        if self.is_first_start or self._found.key_ids[-1] not in self._local_keys:
+        if self._is_first_start or self._found.key_ids[-1] not in self._local_keys:
             return True
         # The key is here. Was it copied by hand, onto a bare machine or over a fresh install?
         if not self._places.store.exists():
@@ -228,7 +239,7 @@ class _Restore:
             raise InputError(f"{cause}; check that this is the right backup, {advice}")
         return None
 
-    def _rebuild_state(self, draft: Draft, is_unmarked: bool) -> bool:
+    def _rebuild_state(self, draft: DraftDatabase, is_unmarked: bool) -> bool:
         """Give it the backup's secret, and tell whether its other records bear that out."""
         with self._backup.reading() as backup, draft.migrating() as connection:
             state = backup.state
@@ -254,7 +265,7 @@ class _Restore:
                 for handle, person in transaction.scan(people.PERSON)
             )
 
-    def _keys_to_keep(self, current: Store | None) -> Keys:
+    def _keys_to_keep(self, current: Store | None) -> StoreKeys:
         """The current key first. A key that has been retired never becomes current again."""
         if current:
             with current.reading() as transaction:
@@ -265,9 +276,9 @@ class _Restore:
             name = self._found.key_ids[-1]
         if name in self._local_keys and self._own_keys:
             return dict([list(self._own_keys.items())[-1]])
-        return {name: self._keys[name]} if current else self.keys_to_adopt()
+        return {name: self._keys[name]} if current else self._keys_to_adopt()
 
-    def keys_to_adopt(self) -> Keys:
+    def _keys_to_adopt(self) -> StoreKeys:
         """The one that the operator keeps safe: a given key that is not retired, or else this."""
         given = [path for path in self._request.key_files if ".retired-" not in path.name]
         names = [*_read_all(given)]
@@ -275,7 +286,7 @@ class _Restore:
         name = next((name for name in reversed(names) if name != backups), backups)
         return {name: self._keys[name]}
 
-    def write_key_file(self, kept: Keys) -> None:
+    def _write_key_file(self, kept: StoreKeys) -> None:
         """Until the store is swapped, the key file must open both the old one and the new."""
         write_keys(key_path(self._places), (self._own_keys | kept).values())
 
@@ -302,7 +313,7 @@ class _Restore:
         return changes
 
 
-def _read_all(key_files: Iterable[Path]) -> Keys:
+def _read_all(key_files: Iterable[Path]) -> StoreKeys:
     # A copy may lie on a stick whose file system has no modes.
     found = (read_keys(path, must_be_private=False) for path in key_files)
     return {name: key for keys in found for name, key in keys.items()}

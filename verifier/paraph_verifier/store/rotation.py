@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from paraph.errors import InputError
 from paraph_verifier.store import audit
-from paraph_verifier.store.keyfile import Keys, keep_only, new_key, read_keys, write_keys
-from paraph_verifier.store.records import Place, Transaction
+from paraph_verifier.store.keyfile import StoreKeys, keep_only, new_key, read_keys, write_keys
+from paraph_verifier.store.records import RecordPlace, Transaction
 from paraph_verifier.store.schema import records
 from paraph_verifier.store.sealing import KeyMissing, Tampered
 from paraph_verifier.store.store import Store
@@ -45,7 +45,7 @@ def rotate(store: Store, key_file: Path, actor: str) -> Rotation:
     return done._replace(retired=earlier.retired + done.retired)
 
 
-def from_current_on(keys: Keys, current_id: str) -> Keys:
+def from_current_on(keys: StoreKeys, current_id: str) -> StoreKeys:
     """The current key, and the next one if it has been prepared."""
     return dict(dropwhile(lambda item: item[0] != current_id, keys.items()))
 
@@ -78,7 +78,7 @@ def seal_anew(store: Store) -> tuple[int, int]:
     with store.reading() as transaction:
         query = sa.select(records.c.kind, records.c.name)
         query = query.where(records.c.key_id != transaction.key_id)
-        places = [Place(*row) for row in transaction.connection.execute(query)]
+        places = [RecordPlace(*row) for row in transaction.connection.execute(query)]
     damaged = 0
     for start in range(0, len(places), BATCH):
         with store.writing() as transaction:
@@ -86,7 +86,7 @@ def seal_anew(store: Store) -> tuple[int, int]:
     return len(places) - damaged, damaged
 
 
-def _seal(transaction: Transaction, place: Place) -> bool:
+def _seal(transaction: Transaction, place: RecordPlace) -> bool:
     try:
         if found := transaction.get_packed(place):
             transaction.put_packed(place, *found)

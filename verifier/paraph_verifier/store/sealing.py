@@ -8,7 +8,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from paraph.errors import Fault
-from paraph_verifier.store.keyfile import Keys
+from paraph_verifier.store.keyfile import StoreKeys
 
 SALT_BYTES = 24
 # Each write has its own key, so the nonce may be fixed and no count of writes wears a key out.
@@ -34,11 +34,11 @@ def derive(secret: bytes, purpose: bytes) -> bytes:
 class Sealer:
     """`load_keys` is called again when a record names a key that has come since."""
 
-    def __init__(self, load_keys: Callable[[], Keys]) -> None:
+    def __init__(self, load_keys: Callable[[], StoreKeys]) -> None:
         self._load_keys = load_keys
         self.keys = load_keys()
 
-    def reload(self) -> Keys:
+    def reload(self) -> StoreKeys:
         self.keys = self._load_keys()
         return self.keys
 

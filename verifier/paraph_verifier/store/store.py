@@ -16,8 +16,8 @@ from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.store import audit
 from paraph_verifier.store.clock import Calendar, StoreClock
 from paraph_verifier.store.database import Database
-from paraph_verifier.store.draft import Draft
-from paraph_verifier.store.keyfile import Keys, create_key_file, new_key, read_keys
+from paraph_verifier.store.draft import DraftDatabase
+from paraph_verifier.store.keyfile import StoreKeys, create_key_file, new_key, read_keys
 from paraph_verifier.store.records import CALENDAR, STATE, State, Transaction
 from paraph_verifier.store.schema import REVISION
 from paraph_verifier.store.sealing import MustRestart, Sealer
@@ -26,7 +26,7 @@ from paraph_verifier.store.sealing import MustRestart, Sealer
 class Store:
     """Creates or migrates the schema as needed, and proves that the key fits."""
 
-    def __init__(self, database: Database, load_keys: Callable[[], Keys]) -> None:
+    def __init__(self, database: Database, load_keys: Callable[[], StoreKeys]) -> None:
         self.database = database
         self.sealer = Sealer(load_keys)
         self._clock = StoreClock()
@@ -140,7 +140,7 @@ def open_store(places: Places, settings: VerifierSettings, *, create: bool = Fal
             if not path.exists():
                 create_key(places)
             if database.path:
-                with closing(Draft(places.state)) as fresh:
+                with closing(DraftDatabase(places.state)) as fresh:
                     Store(fresh, lambda: read_keys(path))
                     fresh.replace(database)
         store = Store(database, lambda: read_keys(path))
