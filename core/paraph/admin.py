@@ -46,9 +46,11 @@ class AsyncAdmin(AsyncClient):
         )
         return await self._ask(request, m.User, on_event)
 
-    async def submit(self, user: str, specimen: Specimen) -> Result:
+    async def submit(
+        self, user: str, specimen: Specimen, *, reference: str | None = None
+    ) -> Result:
         """Verify a signature from a file. One that cannot be scored raises `Refused`."""
-        return await self._decision(m.Submit(user, specimen))
+        return await self._decision(m.Submit(user, specimen, reference))
 
     async def capture(
         self,

@@ -16,7 +16,7 @@ from paraph.admin import Admin
 from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.formats import NO_OPTIONS, ReadOptions, read_specimen
-from paraph.formats.folders import NOT_SPECIMENS, natural_order
+from paraph.formats.folders import folders_of_people, natural_order, visible_in
 from paraph.formats.sketch import printable
 from paraph.messages.admin import MAX_REFERENCES, EnrollMode
 from paraph.reasons import Reason
@@ -65,7 +65,7 @@ def import_people(
 ) -> ImportReport:
     """Each person is enrolled whole or not at all, so an import can be stopped and run again."""
     report, waiting = ImportReport(), deque[Path]()
-    people = _people(folder)
+    people = folders_of_people(folder)
     with Admin(home) as admin:
         known = {user.user for user in admin.users()}
     for person in people:
@@ -103,29 +103,13 @@ def import_people(
     return report
 
 
-def _visible(folder: Path) -> list[Path]:
-    try:
-        entries = list(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
-    hidden = (".", "__macosx", *NOT_SPECIMENS)
-    return [entry for entry in entries if not entry.name.lower().startswith(hidden)]
-
-
-def _people(folder: Path) -> list[Path]:
-    people = [entry for entry in _visible(folder) if entry.is_dir()]
-    if not people:
-        raise InputError(f"{folder} holds no folders; make one for each person, named by their id")
-    return sorted(people, key=natural_order)
-
-
 def _files(person: Path) -> list[Path]:
     """Other subfolders than `genuine` are never entered: they may hold forgeries."""
-    entries = _visible(person)
+    entries = visible_in(person)
     genuine = [
-        e for folder in entries if folder.name.lower() == "genuine" for e in _visible(folder)
+        e for folder in entries if folder.name.lower() == "genuine" for e in visible_in(folder)
     ]
-    sessions = [e for folder in genuine if folder.is_dir() for e in _visible(folder)]
+    sessions = [e for folder in genuine if folder.is_dir() for e in visible_in(folder)]
     files = [entry for entry in entries + genuine + sessions if entry.is_file()]
     if not files:  # enrolling from no files would ask the pad
         raise Refused(Reason.NO_FILES, f"{person} holds no files")

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import unicodedata
+from typing import Literal
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
@@ -27,6 +28,7 @@ class Statement(msgspec.Struct, frozen=True, tag_field="format", tag="paraph-rec
     outcome: Outcome
     serial: int
     picture_sha256: str | None = None
+    ink_from: Literal["pad", "file"] = "pad"
 
 
 def picture_digest(picture_svg: str) -> str:

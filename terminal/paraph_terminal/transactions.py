@@ -62,8 +62,8 @@ class Transaction(NamedTuple):
         request, result = self.request, self.attempt.result
         if result is None:
             return AttemptReport(request.id, request.reference, "open")
-        fields = msgspec.structs.asdict(result)
-        del fields["score"]
+        shared = set(result.__struct_fields__) & set(AttemptReport.__struct_fields__)
+        fields = {name: getattr(result, name) for name in shared}
         return AttemptReport(request.id, request.reference, "ended", **fields)
 
 

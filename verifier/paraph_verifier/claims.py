@@ -27,6 +27,7 @@ class Case(NamedTuple):
     reference: str | None = None
     picture: bool = False
     conceal: bool = False
+    is_scan: bool = False
 
 
 class Claimant:
@@ -49,31 +50,37 @@ class Claimant:
         self.person = None if self.absence else found
         # Read for a known id too, which would otherwise be answered sooner.
         self.decoy = decoys.find(transaction, case.user) if case.conceal else None
-        self._counted = self.person or self.decoy
+        self._is_scan = case.is_scan
+        self._lockout = self.decoy.lockout if self.decoy else None
+        if self.person:
+            self._lockout = self.person.lockout_for(scan=case.is_scan)
 
     @property
     def failures(self) -> int:
-        return self._counted.lockout.failures if self._counted else 0
+        return self._lockout.failures if self._lockout else 0
 
     def refusal(self) -> Result | None:
         """The answer, if no signature may be judged now."""
-        if self._counted is None:
+        if self._lockout is None:
             return Result.of(self.absence or Reason.UNKNOWN_ID)
-        return self._counted.lockout.bar(self._rules, self._transaction.clock_s)
+        return self._lockout.bar(self._rules, self._transaction.clock_s)
 
     def count(self, tries: int = 1) -> None:
         """Any wait starts now."""
-        if counted := self._counted:
-            counted.lockout = counted.lockout.after_failure(self._transaction.clock_s, tries)
-            if isinstance(counted, decoys.Decoy):
-                decoys.save(self._transaction, counted)
-            else:
-                people.save(self._transaction, counted)
+        if self._lockout is None:
+            return
+        self._lockout = self._lockout.after_failure(self._transaction.clock_s, tries)
+        if self.person:
+            self.person.set_lockout(self._lockout, scan=self._is_scan)
+            people.save(self._transaction, self.person)
+        elif self.decoy:
+            self.decoy.lockout = self._lockout
+            decoys.save(self._transaction, self.decoy)
 
     def with_tries_left(self, result: Result) -> Result:
-        if self._counted is None:
+        if self._lockout is None:
             return result
-        return self._counted.lockout.annotate(result, self._rules, self._transaction.clock_s)
+        return self._lockout.annotate(result, self._rules, self._transaction.clock_s)
 
 
 class Recorder:
@@ -93,10 +100,19 @@ class Recorder:
             return result
         time = datetime.fromtimestamp(transaction.now, UTC).isoformat(timespec="milliseconds")
         digest = picture_digest(result.picture_svg) if result.picture_svg else None
-        statement = Statement(case.claimed, case.reference, time, result.outcome, serial, digest)
+        statement = Statement(
+            case.claimed,
+            case.reference,
+            time,
+            result.outcome,
+            serial,
+            digest,
+            "pad" if case.at_pad else "file",
+        )
         return replace(result, receipt=sign_receipt(statement, self._key))
 
 
 def entry_for(action: str, case: Case, claimant: Claimant, result: Result) -> audit.Entry:
     decision = (result.outcome.value, result.reason, result.score)
-    return audit.Entry(action, claimant.pseudonym, *decision, case.pad, case.actor, case.reference)
+    name = case.reference or result.review
+    return audit.Entry(action, claimant.pseudonym, *decision, case.pad, case.actor, name)

@@ -1,5 +1,7 @@
 """Verifying a signature or a scan that comes from a file."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from paraph.client import Refused
@@ -15,9 +17,19 @@ from paraph_verifier.matching.matcher import Decision
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, weigh
-from paraph_verifier.profiles import Version
+from paraph_verifier.profiles import Profile, Version
 from paraph_verifier.store import people, reviews
+from paraph_verifier.store.people import Person
+from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
+
+
+class Scored(NamedTuple):
+    probe: Specimen
+    decision: Decision
+    pass_mark: float
+    fingerprint: bytes
+    known: list[bytes]  # the fingerprints of the references
 
 
 class FileJudge:
@@ -31,49 +43,62 @@ class FileJudge:
     def decide(self, case: Case, probe: Specimen) -> Result:
         with self._store.reading() as transaction:
             claimant = Claimant(transaction, case, self._settings.lockout)
-            refusal, person = claimant.refusal(), claimant.person
-            profile = (
-                self._judge.profiles.load(transaction, person) if person and not refusal else None
-            )
+            refusal, profile = claimant.refusal(), None
+            if claimant.person and not refusal:
+                profile = self._judge.profiles.load(transaction, claimant.person)
         if profile is None:
             return self._judge.close(case, refusal or Result.of(Reason.UNKNOWN_ID))
         try:
-            references, known = profile.prepared(type(probe))
-            pipeline = references.pipeline
-            decision = pipeline.decide(references, pipeline.probe_features(probe))
-            own = fingerprint(probe)
+            scored = _score(profile, probe)
         except InputError as error:
             self._judge.close(case, Result.of(Reason.UNUSABLE, str(error)))
             raise Refused(Reason.UNUSABLE, str(error)) from None
         with self._store.writing() as transaction:
+            # Asked again under the lock, for a parallel request may have used up the last try.
             claimant = Claimant(transaction, case, self._settings.lockout)
-            result, person = claimant.refusal(), claimant.person
-            if result or not person or Version.of(person).references != profile.version.references:
-                result = result or Result.of(Reason.PROFILE_CHANGED)
-                return self._judge.recorder.record(transaction, case, claimant, result)
-            outcome = _outcome(probe, decision, claimant.failures, pipeline.thresholds.accept)
-            if is_replay(own, [*known, *people.read_fingerprints(transaction, person)]):
-                result = Result.of(Reason.REPLAY)
-            elif outcome is Outcome.ACCEPT:
-                result = Result(Outcome.ACCEPT)
-                person.lockout = Lockout()
-                people.add_fingerprints(transaction, person, [own])
-                people.save(transaction, person)
-            elif outcome is Outcome.UNCERTAIN and isinstance(probe, Scan):
-                days = self._settings.review_days
-                queued = reviews.add(transaction, person.user, probe, decision.score, days)
-                result = Result.of(Reason.NEEDS_REVIEW if queued else Reason.REVIEW_QUEUE_FULL)
+            person = claimant.person
+            if refusal := claimant.refusal():
+                result = refusal
+            elif not person or Version.of(person).references != profile.version.references:
+                result = Result.of(Reason.PROFILE_CHANGED)
             else:
-                result = Result.of(Reason.MISMATCH)
-            if result.outcome is Outcome.REJECT:
-                claimant.count()
-                result = claimant.with_tries_left(result)
-            result = replace(result, score=float(decision.score))
+                result = self._apply(transaction, case, person, claimant.failures, scored)
+                # A cheque that is sent twice, as when a folder is checked again, is no new try.
+                is_sent_again = case.is_scan and result.reason is Reason.REPLAY
+                if result.outcome is Outcome.REJECT and not is_sent_again:
+                    claimant.count()
+                    result = claimant.with_tries_left(result)
+                result = replace(result, score=float(scored.decision.score))
             return self._judge.recorder.record(transaction, case, claimant, result)
 
+    def _apply(
+        self, transaction: Transaction, case: Case, person: Person, failures: int, scored: Scored
+    ) -> Result:
+        probe, decision, own = scored.probe, scored.decision, scored.fingerprint
+        if is_replay(own, [*scored.known, *people.read_fingerprints(transaction, person)]):
+            return Result.of(Reason.REPLAY)
+        if isinstance(probe, Scan):
+            for name, waiting in reviews.fingerprints(transaction, person.user).items():
+                if is_replay(own, [waiting]):
+                    return Result.of(Reason.NEEDS_REVIEW, review=name)
+            if decision.outcome is Outcome.UNCERTAIN:
+                about = (decision.score, self._settings.review_days, case.reference, own)
+                queued = reviews.add(transaction, person.user, probe, *about)
+                reason = Reason.NEEDS_REVIEW if queued else Reason.REVIEW_QUEUE_FULL
+                return Result.of(reason, review=queued)
+            passes = decision.outcome is Outcome.ACCEPT
+        else:
+            passes = weigh([decision.score], failures, scored.pass_mark) is Verdict.ACCEPT
+        if not passes:
+            return Result.of(Reason.MISMATCH)
+        person.set_lockout(Lockout(), scan=case.is_scan)
+        people.add_fingerprints(transaction, person, [own])
+        people.save(transaction, person)
+        return Result(Outcome.ACCEPT)
 
-def _outcome(probe: Specimen, decision: Decision, failures: int, pass_mark: float) -> Outcome:
-    if isinstance(probe, Scan):
-        return decision.outcome
-    passes = weigh([decision.score], failures, pass_mark) is Verdict.ACCEPT
-    return Outcome.ACCEPT if passes else Outcome.REJECT
+
+def _score(profile: Profile, probe: Specimen) -> Scored:
+    references, known = profile.prepared(type(probe))
+    pipeline = references.pipeline
+    decision = pipeline.decide(references, pipeline.probe_features(probe))
+    return Scored(probe, decision, pipeline.thresholds.accept, fingerprint(probe), known)

@@ -149,5 +149,6 @@ def _change_references(
         people.add_fingerprints(transaction, person, [*map(fingerprint, dropped)])
         if kind is Signature:
             people.set_refreshed(transaction, person, ())
-        person.enrolled_at, person.consent, person.lockout = consent.time, consent.note, Lockout()
+        person.enrolled_at, person.consent = consent.time, consent.note
+        person.set_lockout(Lockout(), scan=kind is not Signature)
     people.set_references(transaction, person, [*kept, *new])

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
 from paraph.client import Refused
-from paraph.errors import Fault
+from paraph.errors import Fault, InputError
 from paraph.messages import admin as m
 from paraph.names import user_id
 from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
-from paraph_verifier.matching.replay import fingerprint
+from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.dates import check_date, confirm_date
@@ -26,6 +27,7 @@ def not_enrolled(user: str) -> Refused:
 
 def describe(transaction: Transaction, person: Person, settings: VerifierSettings) -> m.User:
     wait_s = person.lockout.wait_s(settings.lockout, transaction.clock_s)
+    scans = person.lockout_for(scan=True)
     return m.User(
         user=person.user,
         pen_references=person.pen_references,
@@ -39,6 +41,8 @@ def describe(transaction: Transaction, person: Person, settings: VerifierSetting
         retry_after_s=wait_s if 0 < wait_s < math.inf else None,
         consents=people.consents(person),
         expired=people.has_expired(transaction, person),
+        scan_failures=scans.failures,
+        scans_locked=scans.wait_s(settings.lockout, transaction.clock_s) > 0,
     )
 
 
@@ -78,7 +82,7 @@ class Roster:
     def unlock(self, request: m.Unlock, actor: str) -> m.User:
         with self._store.writing() as transaction:
             person = _person(transaction, request.user)
-            person.lockout = Lockout()
+            person.lockout = person.scan_lockout = Lockout()
             people.save(transaction, person)
             _record(transaction, "unlock", person, actor)
             return describe(transaction, person, self._settings)
@@ -146,7 +150,7 @@ class Roster:
         with self._store.writing() as transaction:
             info = _review(transaction, request.review)
             person = _person(transaction, info.user)
-            _record(transaction, "show-review", person, actor)
+            _record(transaction, "show-review", person, actor, scan=info)
             scan = transaction.require(reviews.REVIEW_SCAN, info.review)
             return m.Review(info, scan, people.read_part(transaction, person, people.REFERENCES))
 
@@ -154,14 +158,14 @@ class Roster:
         with self._store.writing() as transaction:
             info = _review(transaction, request.review)
             person = _person(transaction, info.user)
-            if request.verdict == "accept":
-                trace = fingerprint(transaction.require(reviews.REVIEW_SCAN, info.review))
-                people.add_fingerprints(transaction, person, [trace])
-            elif request.verdict == "reject":
-                person.lockout = person.lockout.after_failure(transaction.clock_s)
+            if request.verdict != "discard":
+                _remember_scan(transaction, person, info.review, request.verdict)
+            if request.verdict == "reject":
+                lockout = person.lockout_for(scan=True).after_failure(transaction.clock_s)
+                person.set_lockout(lockout, scan=True)
             people.save(transaction, person)
             reviews.remove(transaction, info.review)
-            _record(transaction, "review", person, actor, request.verdict)
+            _record(transaction, "review", person, actor, request.verdict, info)
         self._store.database.scrub()
         return m.Done()
 
@@ -178,7 +182,24 @@ def _review(transaction: Transaction, name: str) -> m.ReviewInfo:
     return info
 
 
+def _remember_scan(transaction: Transaction, person: Person, review: str, verdict: str) -> None:
+    """So that it is neither queued nor accepted again."""
+    own = transaction.require(reviews.REVIEW, review).fingerprint
+    with suppress(InputError):  # an earlier release may have queued what holds no signature
+        own = own or fingerprint(transaction.require(reviews.REVIEW_SCAN, review))
+    if verdict == "accept" and is_replay(own, people.read_fingerprints(transaction, person)):
+        raise Refused(Reason.REPLAY, "a copy of this scan has been decided already; discard it")
+    people.add_fingerprints(transaction, person, [own] if own else [])
+
+
 def _record(
-    transaction: Transaction, action: str, person: Person, actor: str, outcome: str = "done"
+    transaction: Transaction,
+    action: str,
+    person: Person,
+    actor: str,
+    outcome: str = "done",
+    scan: m.ReviewInfo | None = None,
 ) -> None:
-    audit.append(transaction, audit.Entry(action, person.pseudonym, outcome, actor=actor))
+    name = scan and (scan.reference or scan.review)
+    entry = audit.Entry(action, person.pseudonym, outcome, actor=actor, reference=name)
+    audit.append(transaction, entry)

@@ -1,7 +1,5 @@
 """`paraph audit`"""
 
-import csv
-import sys
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Annotated
@@ -16,12 +14,12 @@ from paraph.outcome import Outcome
 from paraph_cli.common import JsonOption, new_app, print_json, print_table
 from paraph_cli.main import EXIT_REFUSED
 from paraph_cli.prompts import local_time
+from paraph_cli.spreadsheet import print_csv
 
 app = new_app()
 
 SHOWN_BY_DEFAULT = 50
 _OUTCOMES = (*Outcome, "done", "refused", "discard")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @app.command()
@@ -126,15 +124,8 @@ def _print_json(records: Iterable[AuditRecord]) -> None:
 
 
 def _print_csv(records: Iterable[AuditRecord]) -> None:
-    # Quoting all text keeps it in one cell where a spreadsheet splits at semicolons too.
-    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(AuditRecord.__struct_fields__)
-    writer.writerows(map(_as_text, _fields(record).values()) for record in records)
-
-
-def _as_text(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-    return f"'{cell}" if is_formula else cell
+    print_csv([AuditRecord.__struct_fields__])
+    print_csv(_fields(record).values() for record in records)
 
 
 def _print_table(records: Iterable[AuditRecord]) -> None:

@@ -36,7 +36,7 @@ def _state(user: User) -> str:
         return "expired"
     if user.retry_after_s:
         return f"delayed for {math.ceil(user.retry_after_s)} s"
-    return "locked" if user.locked else "open"
+    return "locked" if user.locked else "open, but not for scans" if user.scans_locked else "open"
 
 
 @app.command("list")
@@ -126,5 +126,6 @@ def _show(user: User, as_json: bool) -> None:
         *(("Consent", f"{local_time(c.time)} ({c.mode}) {c.note}") for c in user.consents),
         ("Expires", local_time(user.expires_at) if user.expires_at else "never"),
         ("State", f"{_state(user)}, after {user.failures} failures in a row"),
+        *([("Scans", f"{user.scan_failures} rejected in a row")] if user.scan_failures else []),
     ]
     print_table(("Id", user.user), rows)

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from paraph.messages.base import Message, Note, PadName, Role
-from paraph.messages.client import FromClient, Timeout, ToClient
+from paraph.messages.client import FromClient, Reference, Timeout, ToClient
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
@@ -45,6 +45,7 @@ class Enroll(Message, frozen=True):
 class Submit(Message, frozen=True):
     user: str
     specimen: Specimen
+    reference: Reference | None = None
 
 
 class Capture(Message, frozen=True):
@@ -163,6 +164,8 @@ class User(Message, frozen=True):
     retry_after_s: float | None
     consents: tuple[DatedConsent, ...] = ()
     expired: bool = False
+    scan_failures: int = 0
+    scans_locked: bool = False
 
 
 class DateCheck(Message, frozen=True):
@@ -233,6 +236,7 @@ class ReviewInfo(msgspec.Struct, frozen=True):
     time: float
     expires_at: float
     score: float
+    reference: str | None = None
 
 
 class Reviews(Message, frozen=True):

@@ -13,6 +13,7 @@ MAX_TIMEOUT_S = 600
 MAX_REFERENCE_LENGTH = 200
 
 Timeout = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT_S)]
+Reference = Annotated[str, Meta(max_length=MAX_REFERENCE_LENGTH)]
 
 
 class Claim(Message, frozen=True):
@@ -21,7 +22,7 @@ class Claim(Message, frozen=True):
     user: str
     pad: PadName | None = None
     timeout_s: Timeout | None = None
-    reference: Annotated[str, Meta(max_length=MAX_REFERENCE_LENGTH)] | None = None
+    reference: Reference | None = None
     picture: bool = False
     # Take a signature even from an id that nobody has, so that an onlooker cannot tell.
     conceal: bool = False
@@ -94,6 +95,7 @@ class Result(Message, frozen=True, omit_defaults=True):
     receipt: Receipt | None = None
     picture_svg: str | None = None
     score: float | None = None
+    review: str | None = None  # where an uncertain scan waits
 
     @classmethod
     def of(cls, reason: Reason, message: str | None = None, **details: Any) -> Self:

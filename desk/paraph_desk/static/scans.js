@@ -9,17 +9,18 @@ export async function loadScans() {
   const cells = (info) => [
     moment(info.time),
     name(info.user),
+    name(info.reference ?? ""),
     info.score.toFixed(1),
     day(info.expires_at),
     button("Compare", () => compare(info)),
   ];
-  fillList("scans", ["Sent", "Id", "Score", "Expires", ""], reviews, cells, "No scan is waiting.");
+  fillList("scans", ["Sent", "Id", "Reference", "Score", "Expires", ""], reviews, cells, "No scan is waiting.");
   find("#review").hidden = true;
   find("#review").replaceChildren();
   if (reviews.length) await compare(reviews[0]);
 }
 
-async function compare({ review, user, time }) {
+async function compare({ review, user, time, reference }) {
   const { scan, references } = await post("reviews/show", { review });
   const close = (verdict) => async () => {
     await post("reviews/close", { review, verdict });
@@ -29,7 +30,7 @@ async function compare({ review, user, time }) {
   const column = (heading, content) => make("div", {}, make("h3", {}, heading), content);
   const pictures = references.map((src, index) => make("img", { src, alt: `Reference ${index + 1}` }));
   find("#review").replaceChildren(
-    make("div", { className: "row" }, make("h2", {}, name(user)), make("span", { className: "muted" }, moment(time))),
+    make("div", { className: "row" }, make("h2", {}, name(user)), make("span", { className: "muted" }, name(reference ?? ""), " ", moment(time))),
     make(
       "div",
       { className: "pair" },

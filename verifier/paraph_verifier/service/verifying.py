@@ -8,6 +8,7 @@ from paraph.messages.base import PadInfo
 from paraph.messages.client import Claim, Result
 from paraph.names import plain_text, user_id
 from paraph.reasons import Reason
+from paraph.scan import Scan
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.claims import Case
 from paraph_verifier.file_judge import FileJudge
@@ -69,7 +70,14 @@ class Verifying:
         return await self._workers.run_door(self._judge.close, case, result)
 
     async def submit(self, session: Session, request: Submit) -> Result:
-        case = Case(user_id(request.user), request.user, session.caller.actor, at_pad=False)
+        case = Case(
+            user_id(request.user),
+            request.user,
+            session.caller.actor,
+            at_pad=False,
+            reference=request.reference and plain_text(request.reference, "a reference"),
+            is_scan=isinstance(request.specimen, Scan),
+        )
         return await self._workers.run_admin(self._file_judge.decide, case, request.specimen)
 
     async def _refusal(self, case: Case, pad: PadInfo | Ended) -> Result | None:

@@ -210,6 +210,7 @@ class Merge:
             saved.pseudonym = people.new_pseudonym()
         if kept:
             saved.lockout, saved.consents = kept.lockout, people.consents(kept)
+            saved.scan_lockout = kept.scan_lockout
         self._adopt(saved, kept)
         people.amend(self._store, saved)
         entry = audit.Entry("bring-back", saved.pseudonym, "done", actor=self._actor)
@@ -232,6 +233,8 @@ class Merge:
             self._take(RecordPlace(kind, name))
         if kept and kept.lockout.failures > saved.lockout.failures:
             saved.lockout = kept.lockout
+        if kept and kept.scan_lockout.failures > saved.scan_lockout.failures:
+            saved.scan_lockout = kept.scan_lockout
         if saved.expiry and self._backup_knows_more and store.machine_date >= EARLIEST_DATE:
             # The two sides have counted time apart.
             drift_s = backup.moment.remaining_s(saved.expiry) - store.moment.remaining_s(

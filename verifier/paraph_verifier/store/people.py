@@ -40,6 +40,17 @@ class Person(msgspec.Struct):
     parts: dict[str, str] = {}  # record names, by kind
     consents: tuple[DatedConsent, ...] = ()  # schema 0001 kept only `consent`
     amended_serial: int = 0  # of two copies of a person, a restore keeps the one amended later
+    scan_lockout: Lockout = Lockout()
+
+    def lockout_for(self, *, scan: bool) -> Lockout:
+        """Beside pen references, scans count apart: forged cheques must not shut the owner's door."""
+        return self.scan_lockout if scan and self.pen_references else self.lockout
+
+    def set_lockout(self, lockout: Lockout, *, scan: bool) -> None:
+        if scan and self.pen_references:
+            self.scan_lockout = lockout
+        else:
+            self.lockout = lockout
 
 
 class Alias(msgspec.Struct, frozen=True):

@@ -16,6 +16,8 @@ class Waiting(msgspec.Struct, frozen=True):
     time: float
     score: float
     expiry: Expiry
+    reference: str | None = None
+    fingerprint: bytes = b""  # schema 0001 kept none
 
 
 REVIEW = Kind[Waiting]("review", Waiting)
@@ -26,16 +28,30 @@ def names_for(transaction: Transaction, user: str) -> list[str]:
     return transaction.names(REVIEW, people.handle(transaction, user))
 
 
-def add(transaction: Transaction, user: str, scan: Scan, score: float, days: float) -> bool:
-    """False if this person's queue is full."""
+def add(
+    transaction: Transaction,
+    user: str,
+    scan: Scan,
+    score: float,
+    days: float,
+    reference: str | None = None,
+    fingerprint: bytes = b"",
+) -> str | None:
+    """The review's name, or None if this person's queue is full."""
     if len(names_for(transaction, user)) >= MAX_REVIEWS_PER_PERSON:
-        return False
+        return None
     name = people.new_record_name(transaction, user)
     expiry = transaction.moment.expiry_after(days)
-    waiting = Waiting(user, transaction.now, score, expiry)
+    waiting = Waiting(user, transaction.now, score, expiry, reference, fingerprint)
     transaction.put(REVIEW, name, waiting, transaction.moment.first_look(expiry))
     transaction.add(REVIEW_SCAN, name, scan)
-    return True
+    return name
+
+
+def fingerprints(transaction: Transaction, user: str) -> dict[str, bytes]:
+    """Of the scans that wait for this person, by their review's name."""
+    found = ((name, transaction.require(REVIEW, name)) for name in names_for(transaction, user))
+    return {name: each.fingerprint for name, each in found if _info(transaction, name, each)}
 
 
 def find(transaction: Transaction, name: str) -> ReviewInfo | None:
@@ -51,7 +67,7 @@ def _info(transaction: Transaction, name: str, review: Waiting | None) -> Review
     if review is None or transaction.moment.has_passed(review.expiry):
         return None
     expires_at = transaction.moment.date_of(review.expiry)
-    return ReviewInfo(name, review.user, review.time, expires_at, review.score)
+    return ReviewInfo(name, review.user, review.time, expires_at, review.score, review.reference)
 
 
 def incomplete(transaction: Transaction) -> set[str]:

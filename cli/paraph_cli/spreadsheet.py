@@ -1,0 +1,18 @@
+"""CSV that a spreadsheet shows as it is."""
+
+import csv
+import sys
+from collections.abc import Iterable
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    # Quoting all text keeps it in one cell where a spreadsheet splits at semicolons too.
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows(map(_as_text, row) for row in rows)
+
+
+def _as_text(cell: object) -> object:
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
