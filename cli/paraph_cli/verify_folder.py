@@ -15,7 +15,18 @@ from paraph.formats.sketch import printable
 from paraph.messages.client import Result
 from paraph.reasons import Reason
 
-COLUMNS = ("file", "id", "outcome", "reason", "score", "review", "message", "receipt", "signature")
+COLUMNS = (
+    "file",
+    "id",
+    "outcome",
+    "reason",
+    "score",
+    "review",
+    "place",
+    "message",
+    "receipt",
+    "signature",
+)
 
 
 class Checked(NamedTuple):
@@ -25,9 +36,9 @@ class Checked(NamedTuple):
 
     def row(self) -> tuple[object, ...]:
         result, receipt = self.result, self.result.receipt
-        decision = (result.outcome, result.reason, result.score, result.review, result.message)
+        decision = (result.outcome, result.reason, result.score, result.review)
         proof = (receipt.payload, receipt.signature) if receipt else (None, None)
-        return (self.file, self.user, *decision, *proof)
+        return (self.file, self.user, *decision, result.place, result.message, *proof)
 
 
 def check_folder(

@@ -13,6 +13,7 @@ from paraph.signature import Signature
 from paraph_verifier.matching.matcher import Decision, Matcher, ReferenceSet
 from paraph_verifier.matching.pipeline import Pipeline, check_reference_count
 from paraph_verifier.matching.registry import KIND_NAMES
+from paraph_verifier.reference_files import read_reference
 
 FILES_KEPT = {Signature: 4096, Scan: 512}
 REFERENCE_SETS_KEPT = 64
@@ -63,7 +64,10 @@ class Comparer:
 
     def _prepare(self, paths: tuple[str, ...], probe_kind: type[Specimen]) -> ReferenceSet:
         check_reference_count(len(paths))
-        kinds = {path: self._kind(path) for path in paths}
+        apart: dict[str, Specimen] = {}
+        if self.reading.crop or self.reading.page:  # they were chosen for the probe
+            apart = {path: read_reference(Path(path), self.reading) for path in paths}
+        kinds = {path: type(apart[path]) if apart else self._kind(path) for path in paths}
         chosen = self.matcher.chosen
         if chosen and not chosen.suits(set(kinds.values()), probe_kind):
             method = chosen.method
@@ -73,11 +77,13 @@ class Comparer:
             )
         pipeline = self.matcher.pipeline(set(kinds.values()), probe_kind)
         kind = pipeline.method.reference_kind
-        extract = self._features[kind]
-        return pipeline.prepare([extract(pipeline, path) for path in paths if kinds[path] is kind])
+        suited = [path for path in paths if kinds[path] is kind]
+        if apart:
+            return pipeline.prepare([self._extract(pipeline, path, apart[path]) for path in suited])
+        return pipeline.prepare([self._features[kind](pipeline, path) for path in suited])
 
-    def _extract(self, pipeline: Pipeline, path: str) -> Any:
-        specimen = self.read(path)
+    def _extract(self, pipeline: Pipeline, path: str, specimen: Specimen | None = None) -> Any:
+        specimen = specimen or self.read(path)
         try:
             return pipeline.features(specimen)
         except InputError as error:

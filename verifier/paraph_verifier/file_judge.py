@@ -9,11 +9,12 @@ from paraph.errors import InputError
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
-from paraph.scan import Scan, Specimen
+from paraph.scan import Place, Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.claims import Case, Claimant
 from paraph_verifier.judge import Judge
 from paraph_verifier.matching.matcher import Decision
+from paraph_verifier.matching.place import place_of
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, weigh
@@ -30,6 +31,7 @@ class Scored(NamedTuple):
     pass_mark: float
     fingerprint: bytes
     known: list[bytes]  # the fingerprints of the references
+    place: Place | None
 
 
 class FileJudge:
@@ -68,7 +70,7 @@ class FileJudge:
                 if result.outcome is Outcome.REJECT and not is_sent_again:
                     claimant.count()
                     result = claimant.with_tries_left(result)
-                result = replace(result, score=float(scored.decision.score))
+                result = replace(result, score=float(scored.decision.score), place=scored.place)
             return self._judge.recorder.record(transaction, case, claimant, result)
 
     def _apply(
@@ -101,4 +103,5 @@ def _score(profile: Profile, probe: Specimen) -> Scored:
     references, known = profile.prepared(type(probe))
     pipeline = references.pipeline
     decision = pipeline.decide(references, pipeline.probe_features(probe))
-    return Scored(probe, decision, pipeline.thresholds.accept, fingerprint(probe), known)
+    pass_mark = pipeline.thresholds.accept
+    return Scored(probe, decision, pass_mark, fingerprint(probe), known, place_of(probe))

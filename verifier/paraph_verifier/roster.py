@@ -200,6 +200,6 @@ def _record(
     outcome: str = "done",
     scan: m.ReviewInfo | None = None,
 ) -> None:
-    name = scan and (scan.reference or scan.review)
+    name = (scan.reference or scan.review) if scan else None
     entry = audit.Entry(action, person.pseudonym, outcome, actor=actor, reference=name)
     audit.append(transaction, entry)

@@ -11,7 +11,6 @@ import typer
 from paraph.errors import InputError
 from paraph.formats import ReadOptions
 from paraph.outcome import Outcome
-from paraph.scan import Place, Scan, Specimen
 from paraph_cli.common import JsonOption, new_app, print_json
 from paraph_cli.main import EXIT_REFUSED
 from paraph_cli.matching_options import (
@@ -89,7 +88,9 @@ def _compare_one(
 ) -> None:
     reference_set, decision = comparer.decide(references, probe)
     pipeline, count = reference_set.pipeline, reference_set.statistics.count
-    place = _place_of(comparer.read(probe))
+    from paraph_verifier.matching.place import place_of
+
+    place = place_of(comparer.read(probe))
     if plot:
         from paraph_cli.plots.pen import plot_comparison
         from paraph_verifier.reference_files import read_reference
@@ -122,11 +123,3 @@ def _compare_one(
             print(f"signature at {place} (left, top, width, height)")
     if decision.outcome is not Outcome.ACCEPT:
         raise typer.Exit(EXIT_REFUSED)
-
-
-def _place_of(probe: Specimen) -> Place | None:
-    if not isinstance(probe, Scan):
-        return None
-    from paraph_verifier.matching.scans.cleaning import signature_place
-
-    return signature_place(probe)

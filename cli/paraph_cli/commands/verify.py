@@ -103,6 +103,8 @@ def _show(result: Result, as_json: bool) -> None:
     if result.review:
         line += f"; review {result.review}"
     print(line)
+    if result.place:
+        print(f"signature at {result.place} (left, top, width, height)")
 
 
 def _exit_status(result: Result) -> int:

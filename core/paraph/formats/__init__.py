@@ -88,7 +88,7 @@ def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Speci
     except (ValueError, msgspec.DecodeError) as error:
         raise InputError(f"{path}: {error}".replace("`$.", "`")) from None
     crop = images.Crop.parse(options.crop) if options.crop else None
-    return "image", images.read_scan(path, crop)
+    return "image", images.read_scan(path, crop, options.page)
 
 
 def _identify(head: bytes, suffix: str) -> str:
@@ -100,10 +100,10 @@ def _identify(head: bytes, suffix: str) -> str:
         return "iso"
     if text.startswith(b"<") or suffix == ".inkml":
         return "inkml"
-    if b"\0" in head or head.startswith(b"%PDF"):
+    if b"\0" in head:
         raise InputError(
             "it is in no format that Paraph reads; save text as UTF-8, a workbook as CSV, "
-            "and a picture as PNG, JPEG or TIFF"
+            "and a picture as PNG, JPEG, TIFF or PDF"
         )
     if text.startswith(b"{"):
         return "paraph"

@@ -8,6 +8,7 @@ from msgspec import Meta
 from paraph.messages.base import InkPoints, Message, PadInfo, PadName, Refusal
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
+from paraph.scan import Place
 
 MAX_TIMEOUT_S = 600
 MAX_REFERENCE_LENGTH = 200
@@ -96,6 +97,7 @@ class Result(Message, frozen=True, omit_defaults=True):
     picture_svg: str | None = None
     score: float | None = None
     review: str | None = None  # where an uncertain scan waits
+    place: Place | None = None  # where the signature was found on a scan
 
     @classmethod
     def of(cls, reason: Reason, message: str | None = None, **details: Any) -> Self:

@@ -43,7 +43,7 @@ class Person(msgspec.Struct):
     scan_lockout: Lockout = Lockout()
 
     def lockout_for(self, *, scan: bool) -> Lockout:
-        """Beside pen references, scans count apart: forged cheques must not shut the owner's door."""
+        """Beside pen references, scans count apart: forged cheques must not shut a door."""
         return self.scan_lockout if scan and self.pen_references else self.lockout
 
     def set_lockout(self, lockout: Lockout, *, scan: bool) -> None:
