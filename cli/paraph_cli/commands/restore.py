@@ -63,6 +63,7 @@ def restore(
     done = restoring.restore(Places.find(), request)
     facts = done.summary._asdict() | msgspec.structs.asdict(done.changes)
     facts |= {"carried_forward": done.carried_forward, "files": done.files}
+    facts["set_aside"] = done.set_aside and str(done.set_aside)
     report(facts, "\n".join([*_about_store(done), *_about_files(done.files)]), as_json=as_json)
 
 
@@ -71,6 +72,11 @@ def _about_store(done: "Restored") -> Iterator[str]:
     yield f"The store now holds {summary.users} people and {summary.audit_records} audit records."
     if done.carried_forward:
         yield "All that it could still tell of the time after the backup has been kept."
+    elif done.set_aside:
+        yield (
+            "The store could not be opened, so of the time after the backup only the erasures and "
+            f"revocations that its bytes still showed are kept. It is saved as {done.set_aside}."
+        )
     else:
         yield "Nothing after the backup is known here: repeat any later erasure or revocation."
     for heading, users in {

@@ -21,6 +21,7 @@ from paraph_deploy.checks.finding import (
 from paraph_deploy.layout import Service
 from paraph_deploy.plan import Plan
 from paraph_deploy.provisioning import why_not_create
+from paraph_verifier.store import unreadable
 from paraph_verifier.store.database import Database
 from paraph_verifier.store.dates import check_date
 from paraph_verifier.store.integrity import examine
@@ -85,6 +86,9 @@ def _check_files(plan: Plan) -> Iterator[Finding]:
     for path in sorted(folder.glob(f"{plan.places.store.name}*")):
         if path.name.removeprefix(plan.places.store.name) in ("", "-wal", "-shm"):
             yield from wrong_access("store", path, 0o600, owner)
+    for path in folder.glob(f"*{unreadable.SUFFIX}*"):
+        message = f"{path}, which a restore set aside, may still hold profiles"
+        yield warning("store", message, "delete it, since no erasure reaches it")
     if (free_mb := shutil.disk_usage(folder).free // 2**20) < LEAST_FREE_MB:
         message = (
             f"the disk of {folder} has {free_mb} MB free; once it is full, every attempt fails"

@@ -111,6 +111,24 @@ def test_a_file_that_is_no_database_any_more_is_replaced_under_the_current_key(t
     home.stop()
 
 
+@pytest.mark.parametrize("text", [b"SQLite format", b"CREATE TABLE records"])
+def test_a_flipped_bit_that_shuts_sqlite_out_brings_nobody_back(tmp_path, text):
+    home = Home(tmp_path / "home")
+    for name in ("ada", "bo"):
+        home.enroll(name)
+        home.issue(name)
+    home.back_up(tmp_path / "backup")
+    home.erase("bo")
+    home.revoke("bo")
+    home.stop()
+    flipped = home.places.store.read_bytes().replace(text, bytes([text[0] ^ 1]) + text[1:])
+    home.places.store.write_bytes(flipped)
+    done = home.restore(tmp_path / "backup")
+    assert (done.changes.left_out, done.set_aside.read_bytes()) == (["bo"], flipped)
+    assert list(home.users()) == home.key_names() == ["ada"]
+    home.stop()
+
+
 def test_references_that_were_replaced_since_are_not_put_back_unasked(home, monday):
     home.enroll("ada", 3, mode="replace")
     damage(home.store, "references")

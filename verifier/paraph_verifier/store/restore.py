@@ -12,7 +12,15 @@ import sqlalchemy as sa
 from paraph.errors import Fault, InputError
 from paraph.places import DATABASE_PASSWORD, SETTINGS, Places
 from paraph.settings import Settings, load_settings
-from paraph_verifier.store import audit, enclosures, merging, people, rotation, trail_merging
+from paraph_verifier.store import (
+    audit,
+    enclosures,
+    merging,
+    people,
+    rotation,
+    trail_merging,
+    unreadable,
+)
 from paraph_verifier.store.backup import enclosed_keys
 from paraph_verifier.store.clock import StoreClock
 from paraph_verifier.store.database import Damaged, Database
@@ -57,6 +65,7 @@ class Restored(NamedTuple):
     carried_forward: bool
     changes: merging.Changes
     files: dict[str, list[str]]
+    set_aside: Path | None
 
 
 def restore(places: Places, request: RestoreRequest) -> Restored:
@@ -84,6 +93,7 @@ class _Restore:
         self._places = places
         self._request = request
         self._stack = stack
+        self._unreadable: Path | None = None
         self._folder = folder or places.state
         self._is_first_start = places.first_start.exists()
         key_file = key_path(places)
@@ -180,11 +190,12 @@ class _Restore:
         files = enclosures.put_back(places, self._files, is_new_machine=is_new_machine)
         self._write_key_file(kept_keys)
         assert isinstance(result.database, DraftDatabase)
+        aside = unreadable.set_aside(self._unreadable) if self._unreadable else None
         result.database.replace(target)
         keep_only(key_path(places), kept_keys)
         end_first_start(places)
         summary = summary._replace(problem=self._found.problem)
-        return Restored(summary, current is not None, changes, files)
+        return Restored(summary, current is not None, changes, files, aside)
 
     def _choose_target(self, local: Database) -> tuple[Database, bool]:
         """By this machine's settings or, where nobody has set it up yet, by the backup's."""
@@ -237,6 +248,7 @@ class _Restore:
         if is_in_use:
             cause = f"{database.name} is another store than the backup's, and it is in use"
             raise InputError(f"{cause}; check that this is the right backup, {advice}")
+        self._unreadable = database.path if draft.is_partial else None
         return None
 
     def _rebuild_state(self, draft: DraftDatabase, is_unmarked: bool) -> bool:
@@ -303,6 +315,10 @@ class _Restore:
             else:
                 changes = merging.Changes(audit_records_damaged=trail_merging.mend(store, None))
                 merging.mend_calendar(store, None)
+                if self._unreadable:
+                    unreadable.repeat_deletions(
+                        self._unreadable, store, request.bring_back, request.actor, changes
+                    )
             merging.drop_incomplete(store, changes)
             store.key_id, store.state.is_rotating = key, False
             added, damaged = changes.audit_records_added, changes.audit_records_damaged
