@@ -13,7 +13,7 @@ from paraph.formats import write_signature
 from paraph.outcome import Outcome
 from paraph.signature import Point, Signature
 from paraph_tools.demos import story as demo
-from paraph_tools.demos.corpus import Attempt, CorpusReport
+from paraph_tools.demos.corpus import CorpusReport, Played
 from paraph_tools.synthetic import Writer
 from tests.commands import paraph, until
 
@@ -64,8 +64,8 @@ def test_a_corpus_gets_the_outcomes_of_compare_and_a_refused_writer_is_named(tmp
 
 
 def test_too_many_differences_fail_and_each_is_listed():
-    same = Attempt("a", True, Outcome.ACCEPT, Outcome.ACCEPT, None)
-    other = Attempt("b", True, Outcome.REJECT, Outcome.ACCEPT, "replay")
+    same = Played("a", True, Outcome.ACCEPT, Outcome.ACCEPT, None)
+    other = Played("b", True, Outcome.REJECT, Outcome.ACCEPT, "replay")
     assert CorpusReport(10, 97, [same] * 97 + [other] * 3, {}).passed
     report = CorpusReport(10, 96, [same] * 96 + [other] * 4, {})
     assert not report.passed

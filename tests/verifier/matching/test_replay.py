@@ -10,6 +10,7 @@ from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.matching.scans.rendering import render
+from tests.inks import opening
 
 SIGNATURES = [Writer(3).genuine(n) for n in range(60)]
 KNOWN = [fingerprint(signature) for signature in SIGNATURES]
@@ -65,3 +66,13 @@ def test_real_copies_are_caught_and_real_repeats_are_not(shared, corpus):
         copies = [PEN_DISGUISES["all five, through a pad"](each, chance) for each in signatures]
         caught += [is_replay(fingerprint(copy), known) for copy in copies]
     assert np.mean(caught) >= 0.99
+
+
+def test_a_copy_is_found_among_2000_even_if_it_is_cut_short_or_added_to():
+    writer = Writer(7)
+    known = [fingerprint(writer.genuine(number)) for number in range(2000)]
+    for number in (0, 1000, 1999):
+        own = writer.genuine(number)
+        assert is_replay(fingerprint(opening(own, 0.7)), known)
+        assert is_replay(fingerprint(own), [fingerprint(opening(own, 0.7)), *known[1:1000]])
+        assert not is_replay(fingerprint(writer.genuine(2000 + number)), known)

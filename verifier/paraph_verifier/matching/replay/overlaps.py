@@ -39,6 +39,7 @@ class Overlap(NamedTuple):
     known: int
     probe_share: float = 1.0
     known_share: float = 1.0
+    is_whole: bool = True
 
 
 def likeliest_overlaps(probe: Outlines, known: Outlines) -> list[Overlap]:
@@ -58,7 +59,7 @@ def _likeliest(probe: Outlines, known: Outlines, spacing: int) -> list[Overlap]:
         known_share = _share_of_points(
             known[index], spacing, (_KNOWN_COUNTS[way] - 1) / (MARKS - 1)
         )
-        overlaps.append(Overlap(index, probe_share, known_share))
+        overlaps.append(Overlap(index, probe_share, known_share, is_whole=False))
     return overlaps
 
 
@@ -85,16 +86,17 @@ def _unexplained(marks: Floats, along: Floats, counts: NDArray[np.int64]) -> Flo
     ways, found = len(counts), np.full((3, len(marks) // 2), np.inf, np.float32)
     variances, left = np.empty(MARKS + 1, np.float32), np.empty(ways, np.float32)
     for index in range(len(marks) // 2):
-        left[:] = 2
+        left[:] = 0
         for row in range(2 * index, 2 * index + 2):
             total = squares = np.float32(0)
             for count in range(1, MARKS + 1):
                 total += marks[row, count - 1]
                 squares += marks[row, count - 1] ** 2
-                variances[count] = squares - total * total / np.float32(count) + np.float32(1)
+                variances[count] = squares - total * total / np.float32(count)
             for way in range(ways):
                 explained = along[row, way] ** 2 + along[row, ways + way] ** 2
-                left[way] -= explained / variances[counts[way]]
+                variance = variances[counts[way]]
+                left[way] += (variance - explained) / (variance + np.float32(1))
         found[0, index] = left[0]
         for way in range(1, ways):
             if left[way] < found[1, index]:

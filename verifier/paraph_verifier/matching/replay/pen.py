@@ -64,10 +64,14 @@ def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
         dtw.align(own, dtw.Bank([other]), COARSE_PENALTY)
         for own, other in zip(_without_affine(ours), _without_affine(theirs), strict=True)
     ]
-    closest = np.argsort([totals[0] for totals, _ in alignments])[:CANDIDATES]
-    fits = {at: _fit(ours[at], theirs[at], alignments[at][1][0]) for at in closest}
-    best = min(fits, key=lambda at: fits[at][1])
-    return _refined(ours[best], *fits[best], theirs[best])
+    ranked = np.argsort([totals[0] for totals, _ in alignments]).tolist()
+    found = []
+    for wholes in (True, False):
+        closest = [at for at in ranked if overlaps[at].is_whole == wholes][:CANDIDATES]
+        fits = [(*_fit(ours[at], theirs[at], alignments[at][1][0]), at) for at in closest]
+        affine, gap, best = min(fits, key=lambda fit: fit[1])
+        found.append(_refined(ours[best], affine, gap, theirs[best]))
+    return min(found)
 
 
 def _opening(outline: Outlines, share: float) -> Floats:
