@@ -9,6 +9,7 @@ from paraph.errors import InputError, importing_extra
 from paraph.formats import FORMATS, ReadOptions, read_file
 from paraph.formats.samples import MM_PER_UNIT
 from paraph.formats.sketch import printable
+from paraph.formats.table import ignored_columns
 from paraph.scan import Place, Scan
 from paraph.signature import Point, Signature
 from paraph_drivers.recordings import is_recording, read_recording
@@ -16,7 +17,7 @@ from paraph_drivers.recordings import is_recording, read_recording
 Strokes = Sequence[Sequence[Point]]
 
 
-class Description(msgspec.Struct, kw_only=True):
+class FileFacts(msgspec.Struct, kw_only=True):
     """`samples` are the pen-down ones. An image has neither strokes nor samples."""
 
     format: str
@@ -53,7 +54,7 @@ class Description(msgspec.Struct, kw_only=True):
         return "\n".join(f"{name:10}{value}" for name, value in facts if value is not None)
 
 
-def describe(path: Path, reading: ReadOptions) -> tuple[Description, Strokes]:
+def describe(path: Path, reading: ReadOptions) -> tuple[FileFacts, Strokes]:
     if is_recording(path):
         recording = read_recording(path)
         description = _of_strokes(recording.format, recording.strokes)
@@ -70,16 +71,19 @@ def describe(path: Path, reading: ReadOptions) -> tuple[Description, Strokes]:
     description.device, description.units_per_mm = specimen.pad, specimen.units_per_mm
     if name == "sigcomp" and reading.rate_hz is None:
         description.notes.append("this layout has no times; for another rate, pass --rate")
+    if name == "csv" and path.is_file():
+        ignored = ignored_columns(path.read_text(encoding="utf-8-sig", errors="replace"))
+        description.notes += [f"ignored columns: {printable(', '.join(ignored))}"] * bool(ignored)
     description.notes += _why_unverifiable(specimen)
     return description, strokes
 
 
-def _of_scan(format: str, scan: Scan) -> Description:
+def _of_scan(format: str, scan: Scan) -> FileFacts:
     with importing_extra("scans", "finding a signature"):
         from paraph_verifier.matching.scans.cleaning import signature_place
 
     shown = scan.source or scan
-    description = Description(format=format, width=shown.width, height=shown.height)
+    description = FileFacts(format=format, width=shown.width, height=shown.height)
     if scan.dpi:
         description.units_per_mm = scan.dpi * shown.width / scan.width / MM_PER_UNIT["in"]
     try:
@@ -89,9 +93,9 @@ def _of_scan(format: str, scan: Scan) -> Description:
     return description
 
 
-def _of_strokes(format: str, strokes: Strokes) -> Description:
+def _of_strokes(format: str, strokes: Strokes) -> FileFacts:
     points = [point for stroke in strokes for point in stroke]
-    description = Description(format=format, strokes=len(strokes), samples=len(points))
+    description = FileFacts(format=format, strokes=len(strokes), samples=len(points))
     if not points:
         return description
     time_s, x, y, pressure = zip(*points, strict=True)

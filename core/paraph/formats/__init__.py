@@ -12,6 +12,7 @@ import msgspec
 
 from paraph.errors import InputError
 from paraph.files import write_private
+from paraph.formats import iso_wrappers, web_exports
 from paraph.formats.options import NO_OPTIONS, ReadOptions
 from paraph.scan import Specimen
 from paraph.signature import Signature
@@ -80,7 +81,10 @@ def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Speci
             head = stream.read(HEAD_BYTES)
             if not images.is_image(head):
                 name = _identify(head, path.suffix.lower())
-                return name, decode_signature(head + stream.read(MAX_FILE_BYTES), name, options)
+                content = head + stream.read(MAX_FILE_BYTES)
+                if name in ("paraph", "signature-pad") and len(content) <= MAX_FILE_BYTES:
+                    name, content = web_exports.unwrap(name, content, _check_counts)
+                return name, decode_signature(content, name, options)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except RecursionError:
@@ -96,7 +100,7 @@ def _identify(head: bytes, suffix: str) -> str:
     text = head.removeprefix(b"\xef\xbb\xbf").lstrip()
     if not text and len(head) < HEAD_BYTES:
         raise InputError("the file is empty")
-    if head.startswith((b"SDI\0", b"SCD\0")):
+    if head.startswith((b"SDI\0", b"SCD\0")) or iso_wrappers.is_wrapped(head, suffix):
         return "iso"
     if text.startswith(b"<") or suffix == ".inkml":
         return "inkml"
@@ -107,7 +111,7 @@ def _identify(head: bytes, suffix: str) -> str:
         )
     if text.startswith(b"{"):
         return "paraph"
-    if re.match(rb"\[\s*([\[\]{]|$)", text):
+    if re.match(rb'\[\s*([\[\]{"]|$)', text) or web_exports.ENCODED.match(text):
         return "signature-pad"
     if suffix == ".json":
         raise InputError("it is not JSON, which starts with { or [")

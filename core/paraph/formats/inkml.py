@@ -151,7 +151,8 @@ def _times(traces: list[_Trace], contexts: Contexts, options: ReadOptions) -> Co
         offset_ms = number(trace.element, "timeOffset")
         start_ms, channel = trace.context.start_ms, _stated(trace, "T")
         if "T" in trace.columns:
-            stated = PER_SECOND.get(channel.units or "")
+            # Without units, the standard has milliseconds.
+            stated = PER_SECOND.get(channel.units or ("" if options.time_unit else "ms"))
             per_second = samples.ticks_per_second(stated and stated * channel.resolution, options)
             own_s: Column | None = [tick / per_second for tick in trace.columns["T"]]
             if channel.respect_to:

@@ -9,6 +9,7 @@ import msgspec
 
 from paraph.errors import InputError
 from paraph.formats import samples
+from paraph.formats.iso_wrappers import record_in
 from paraph.formats.options import ReadOptions
 from paraph.formats.samples import Column, Origin
 from paraph.signature import Signature
@@ -27,7 +28,7 @@ TOP = 65535
 MAX_SCALE = 65520
 
 
-class Description(NamedTuple):
+class ChannelHeader(NamedTuple):
     flags: int
     scale: float | None
     maximum: int | None
@@ -48,11 +49,13 @@ class _Cursor:
 
 
 def parse(content: bytes, options: ReadOptions) -> Signature:
+    is_bare = content.startswith((MAGIC, b"SCD\0"))
+    content = content if is_bare else record_in(content)
     cursor = _Cursor(content, 0)
     _check_edition(cursor.take(4), cursor.take(4))
     mask = cursor.number(2)
     names = [name for bit, name in enumerate(CHANNELS) if mask & 0x8000 >> bit]
-    channels = {name: _description(cursor) for name in names}
+    channels = {name: _channel_header(cursor) for name in names}
     for name in "XY":
         if name not in channels or channels[name].flags & CONSTANT:
             raise InputError(f"the record has no {name} values")
@@ -64,10 +67,10 @@ def parse(content: bytes, options: ReadOptions) -> Signature:
     if not count:
         raise InputError("the record has no points")
     sampled = [name for name in names if not channels[name].flags & CONSTANT]
-    layout = _point_layout(cursor, sampled, count, extended)
+    layout = _point_layout(cursor, sampled, count, extended, is_bare)
     points = layout.iter_unpack(cursor.take(layout.size * count))
     values = dict(zip(sampled, zip(*points, strict=True), strict=True))
-    return _signature(channels, values, content[cursor.at + 2 :], options)
+    return _signature(channels, values, cursor.take(cursor.number(2)) if extended else b"", options)
 
 
 def _check_edition(magic: bytes, version: bytes) -> None:
@@ -81,10 +84,12 @@ def _check_edition(magic: bytes, version: bytes) -> None:
     )
 
 
-def _description(cursor: _Cursor) -> Description:
+def _channel_header(cursor: _Cursor) -> ChannelHeader:
     flags = cursor.number(1)
     words = {f: cursor.number(2) for f in (SCALE, MINIMUM, MAXIMUM, MEAN, DEVIATION) if flags & f}
-    return Description(flags, _scale(words[SCALE]) if SCALE in words else None, words.get(MAXIMUM))
+    return ChannelHeader(
+        flags, _scale(words[SCALE]) if SCALE in words else None, words.get(MAXIMUM)
+    )
 
 
 def _scale(word: int) -> float:
@@ -97,9 +102,14 @@ def _scale_word(scale: float) -> int:
     return (exponent + 15) << 11 | int((2 * fraction - 1) * 2048)
 
 
-def _point_layout(cursor: _Cursor, names: list[str], count: int, extended: bool) -> struct.Struct:
-    """Writers disagree on whether S takes one byte or two; the record's length settles it."""
-    size, ends = len(cursor.content), []
+def _point_layout(
+    cursor: _Cursor, names: list[str], count: int, extended: bool, is_bare: bool
+) -> struct.Struct:
+    """Writers disagree on whether S takes one byte or two; the record's length settles it.
+
+    A wrapper may go on after the record, which is no matter unless it leaves that in doubt.
+    """
+    size, ends, layouts = len(cursor.content), [], []
     for switch in "BH":
         layout = struct.Struct(">" + "".join(switch if name == "S" else "H" for name in names))
         end = cursor.at + layout.size * count
@@ -108,12 +118,15 @@ def _point_layout(cursor: _Cursor, names: list[str], count: int, extended: bool)
         if end == size:
             return layout
         ends.append(end)
+        layouts.append(layout)
+    if not is_bare and ends[0] < size and ("S" not in names or size < ends[1]):
+        return layouts[0]
     problem = "is cut short" if size < ends[0] else "has bytes left over"
     raise InputError(f"the record {problem}: its header describes {ends[0]} bytes, not {size}")
 
 
 def _signature(
-    channels: dict[str, Description],
+    channels: dict[str, ChannelHeader],
     values: dict[str, tuple[int, ...]],
     extension: bytes,
     options: ReadOptions,
@@ -140,7 +153,7 @@ def _signature(
 
 
 def _times(
-    channels: dict[str, Description], values: dict[str, tuple[int, ...]], options: ReadOptions
+    channels: dict[str, ChannelHeader], values: dict[str, tuple[int, ...]], options: ReadOptions
 ) -> Column | None:
     if "T" in values:
         return samples.seconds(values["T"], samples.ticks_per_second(channels["T"].scale, options))

@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from itertools import accumulate, islice
+from itertools import accumulate, groupby, islice
 
 from paraph.errors import InputError
 from paraph.formats import samples, table_cells
@@ -23,13 +23,13 @@ _COMMENT_LINE = re.compile(r"#+(\s|$)")  # unlike a spreadsheet's #N/A
 
 
 def parse(text: str, options: ReadOptions) -> Signature:
-    lines = unicodedata.normalize("NFKC", text).splitlines(keepends=True)
+    lines = _lines(text)
     samples.check_row_count(len(lines) // 2)
     try:
         if (header := find_header(lines)) is None:
             raise InputError(f"no header names the columns x and y; add one such as: {EXAMPLE}")
         start, delimiter = header
-        headings, cells = _columns(lines, start, delimiter)
+        headings, cells, _ = _columns(lines, start, delimiter)
     except csv.Error as error:
         raise InputError(f"it is not well-formed CSV: {error}") from None
     clocked = "time" in cells and table_cells.is_clock(cells["time"])
@@ -59,12 +59,27 @@ def parse(text: str, options: ReadOptions) -> Signature:
 
 def find_header(lines: list[str]) -> tuple[int, str] | None:
     """The index of the line that names x and y, and its delimiter."""
+    return _find_header(lines, guessing=False) or _find_header(lines, guessing=True)
+
+
+def ignored_columns(text: str) -> list[str]:
+    """Of a file that `parse` reads."""
+    lines = _lines(text)
+    return _columns(lines, *(find_header(lines) or (0, ",")))[2]
+
+
+def _lines(text: str) -> list[str]:
+    return unicodedata.normalize("NFKC", text).splitlines(keepends=True)
+
+
+def _find_header(lines: list[str], *, guessing: bool) -> tuple[int, str] | None:
     for index, line in enumerate(islice(lines, MAX_TITLE_LINES)):
         line = line.lstrip(COMMENT)
         for delimiter in DELIMITERS:
             if delimiter in line and len(line) < MAX_HEADER_CHARACTERS:
                 names = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                roles = [found.role for found in map(heading, names) if found]
+                found = filter(None, map(heading, names))
+                roles = [each.role for each in found if guessing or not each.is_guess]
                 # A title in words may mention x and y too.
                 if {"x", "y"} <= set(roles) and (delimiter != " " or 2 * len(roles) > len(names)):
                     return index, delimiter
@@ -73,7 +88,7 @@ def find_header(lines: list[str]) -> tuple[int, str] | None:
 
 def _columns(
     lines: list[str], start: int, delimiter: str
-) -> tuple[dict[str, Heading], dict[str, Cells]]:
+) -> tuple[dict[str, Heading], dict[str, Cells], list[str]]:
     table = [lines[start].lstrip(COMMENT), *lines[start + 1 :]]
     reader = csv.reader(table, delimiter=delimiter, skipinitialspace=True, strict=True)
     names = [name.strip() for name in next(reader)]
@@ -88,7 +103,7 @@ def _columns(
         names = [f"{n} ({unit})" if unit else n for n, unit in zip(names, units, strict=False)]
     if not rows:
         raise InputError("it has a header but no rows")
-    places = _places(names)
+    places = _places(names, list(rows.values()))
     needed = max(place for place, _ in places.values()) + 1
     for line, row in rows.items():
         if len(row) < needed or any(row[len(names) :]):
@@ -98,22 +113,33 @@ def _columns(
         texts = [row[place] for row in rows.values()]
         if any(texts) or role in ("x", "y"):
             headings[role], cells[role] = found, Cells(repr(found.text), texts, numbers)
-    return headings, cells
+    used = {place for place, _ in places.values()}
+    return headings, cells, [name for at, name in enumerate(names) if name and at not in used]
 
 
-def _places(names: list[str]) -> dict[str, tuple[int, Heading]]:
+def _places(names: list[str], rows: list[list[str]]) -> dict[str, tuple[int, Heading]]:
+    named = [(place, found) for place, found in enumerate(map(heading, names)) if found]
+    stated = {found.role for _, found in named if not found.is_guess}
     places: dict[str, tuple[int, Heading]] = {}
-    for place, name in enumerate(names):
-        if found := heading(name):
-            if found.role in places:
-                raise InputError(
-                    f"both {places[found.role][1].text!r} and {name!r} could be the "
-                    f"{found.role} column; rename or remove one"
-                )
-            places[found.role] = place, found
+    for place, found in named:
+        if found.is_guess and (found.role in stated or not _bears_out(found, place, rows)):
+            continue
+        if found.role in places:
+            raise InputError(
+                f"both {places[found.role][1].text!r} and {found.text!r} could be the "
+                f"{found.role} column; rename or remove one"
+            )
+        places[found.role] = place, found
     if not {"x", "y"} <= places.keys():
         raise InputError("the row under the header is neither numbers nor units")
     return places
+
+
+def _bears_out(guess: Heading, place: int, rows: list[list[str]]) -> bool:
+    runs = [text for text, _ in groupby(row[place] for row in rows if place < len(row))]
+    if guess.role == "stroke":  # unlike a row's number, it stays the same for a while
+        return 1 < len(runs) == len(set(runs)) <= len(rows) // 3
+    return len(runs) > 1 or guess.role in ("x", "y")
 
 
 def _check_options(headings: dict[str, Heading], clocked: bool, options: ReadOptions) -> None:

@@ -32,12 +32,23 @@ _SPELLINGS = {
 _STANDARD = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _QUALIFIERS = {*PER_SECOND, *MM_PER_UNIT, "px", "up", "down"}
 MAX_NAME = 80
+# These name a column even beside a word of the writer's own, as in SENSOR_PRESSURE.
+_KEYWORDS = {"x", "y", "time", "timestamp", "pressure", "force"}
+# Beside these, such a word names another quantity.
+_OTHER_QUANTITIES = re.compile(
+    r"tilt|angle|azimuth|orient.*|rot.*|d|delta|diff|step|v|vel.*|speed|a|acc.*|gyr.*|mag.*|grav.*"
+    r"|size|width|scale|offset|res.*|min|max|mean|avg|total|barrel|tangential|zone"
+)
+_COUNTERS = {"idx", "index", "id", "segment", "seg", "line", "path"}
 
 
 class Heading(NamedTuple):
+    """`is_guess`: the name only suggests the role, and gives way to one that states it."""
+
     role: str
     text: str
     words: list[str]
+    is_guess: bool = False
 
     @property
     def per_second(self) -> float | None:
@@ -77,6 +88,11 @@ def heading(text: str) -> Heading | None:
             return Heading(role, text, _words(text))
     if len(name) == 1 and name[0] in PER_SECOND and text.strip().lower() != "s":
         return Heading("time", text, name)
+    keywords = {_ROLES[word] for word in bare if word in _KEYWORDS}
+    if len(keywords) == 1 and len(bare) <= 3 and not any(map(_OTHER_QUANTITIES.fullmatch, bare)):
+        return Heading(keywords.pop(), text, _words(text), is_guess=True)
+    if len(bare) == 1 and bare[0] in _COUNTERS:
+        return Heading("stroke", text, bare, is_guess=True)
     return None
 
 

@@ -1,7 +1,7 @@
 """Numbers from linux/input-event-codes.h. Decoding a recording needs no evdev library."""
 
 EV_SYN, EV_KEY, EV_ABS = 0, 1, 3
-SYN_REPORT, SYN_DROPPED = 0, 3
+SYN_REPORT, SYN_MT_REPORT, SYN_DROPPED = 0, 2, 3
 
 BTN_LEFT = 272
 BTN_TOOL_PEN, BTN_TOOL_RUBBER, BTN_TOOL_BRUSH, BTN_TOOL_PENCIL = 320, 321, 322, 323

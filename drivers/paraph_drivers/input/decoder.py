@@ -3,10 +3,19 @@
 from collections.abc import Callable, Iterable
 
 from paraph.errors import InputError
-from paraph_drivers.input.codes import EV_ABS, EV_KEY, EV_SYN, SLOT_AXES, SYN_DROPPED, SYN_REPORT
+from paraph_drivers.input.codes import (
+    EV_ABS,
+    EV_KEY,
+    EV_SYN,
+    SLOT_AXES,
+    SYN_DROPPED,
+    SYN_MT_REPORT,
+    SYN_REPORT,
+)
 from paraph_drivers.input.description import Description
 from paraph_drivers.input.multitouch import Multitouch
 from paraph_drivers.input.pointer import Pointer
+from paraph_drivers.input.protocol_a import ContactTracker
 from paraph_drivers.input.state import Event, State
 from paraph_drivers.samples import Pen, Sample
 from paraph_drivers.tip import Thresholds
@@ -23,7 +32,10 @@ class InputDecoder:
     ) -> None:
         if device.kind is None:
             raise InputError(f"{device.name} is neither a pen nor a touchscreen")
-        self._tool = (Multitouch if device.is_multitouch else Pointer)(device, thresholds)
+        self._tracker = ContactTracker(device) if device.has_protocol_a else None
+        self._tool = (Multitouch if device.is_multitouch or self._tracker else Pointer)(
+            device, thresholds
+        )
         self.surface = self._tool.geometry.surface
         self._query = query
         values = {code: axis.value for code, axis in device.axes.items()}
@@ -34,23 +46,33 @@ class InputDecoder:
         samples = []
         for time_s, kind, code, value in events:
             if kind == EV_SYN:
-                if code == SYN_REPORT:
-                    samples.append(self._end_frame(time_s))
-                elif code == SYN_DROPPED:
-                    self._dropped = True
-                    samples.append(Sample(time_s, Pen.LOST))
+                samples += self._synchronise(time_s, code)
             elif self._dropped and self._query:
                 continue  # the rest of a broken frame
             elif kind == EV_ABS and code in SLOT_AXES:
-                self._state.set_slot_axis(code, value)
+                (self._tracker.set_axis if self._tracker else self._state.set_slot_axis)(
+                    code, value
+                )
             elif kind == EV_ABS:
                 self._state.axes[code] = value
             elif kind == EV_KEY:
                 (self._state.keys.add if value else self._state.keys.discard)(code)
         return samples
 
+    def _synchronise(self, time_s: float, code: int) -> list[Sample]:
+        if code == SYN_REPORT:
+            return [self._end_frame(time_s)]
+        if code == SYN_DROPPED:
+            self._dropped = True
+            return [Sample(time_s, Pen.LOST)]
+        if code == SYN_MT_REPORT and self._tracker:
+            self._tracker.end_contact()
+        return []
+
     def _end_frame(self, time_s: float) -> Sample:
         if self._dropped and self._query:
             self._state = self._query()
         self._dropped = False
+        if self._tracker:
+            self._tracker.end_frame(self._state)
         return self._tool.sample(time_s, self._state)

@@ -50,6 +50,12 @@ class Description(NamedTuple):
         return all(code in self.axes for code in needed)
 
     @property
+    def has_protocol_a(self) -> bool:
+        """A touchscreen that tells its contacts apart, but has no slots for them."""
+        has_contacts = {codes.ABS_MT_POSITION_X, codes.ABS_MT_POSITION_Y} <= self.axes.keys()
+        return has_contacts and not self.is_multitouch and not self._is_pen()
+
+    @property
     def kind(self) -> Kind | None:
         """None for what nobody signs on: a touchpad, a tablet's buttons or its finger node."""
         is_direct = codes.INPUT_PROP_DIRECT in self.properties or self.quirks.has_screen
@@ -59,7 +65,8 @@ class Description(NamedTuple):
         if codes.BTN_TOOL_FINGER in self.keys and not is_direct:
             return None
         has_contact = not self.keys.isdisjoint((codes.BTN_TOUCH, codes.BTN_LEFT))
-        return Kind.TOUCHSCREEN if self.is_multitouch or (has_position and has_contact) else None
+        has_contacts = self.is_multitouch or self.has_protocol_a
+        return Kind.TOUCHSCREEN if has_contacts or (has_position and has_contact) else None
 
     def _is_pen(self) -> bool:
         if codes.BTN_TOOL_PEN in self.keys:

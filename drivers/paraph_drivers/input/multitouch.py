@@ -1,4 +1,4 @@
-"""Multitouch protocol B. One contact is followed, so no other finger or palm moves the line."""
+"""Multitouch. One contact is followed, so no other finger or palm moves the line."""
 
 from paraph_drivers.input import codes
 from paraph_drivers.input.description import Description

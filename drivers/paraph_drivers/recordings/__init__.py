@@ -1,5 +1,6 @@
 """Logs of what a device sent, read through the very decoders that the daemon uses."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,8 @@ __all__ = ["Recording", "is_recording", "read_recording"]
 HEAD_CHARACTERS = 65536
 MAX_BYTES = 128 * 2**20  # about half an hour of a pen that never rests
 
+# What a terminal, a mail or a forum adds: quoting, colours, Ctrl-C and the fences of a code block.
+_PASTED = re.compile(r"^ {0,3}(?:> ?)+|\x1b\[[\d;?]*[A-Za-z]|\^C|^[ \t]*```\w*$|\[/?code\]", re.M)
 _READERS = {
     reports.RAW_MARK: reports.read_raw,
     reports.EPAD_MARK: reports.read_epad,
@@ -48,7 +51,7 @@ def read_recording(path: Path) -> Recording:
 
 def _read(path: Path, characters: int) -> str:
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.read(characters).replace("\N{NO-BREAK SPACE}", " ")  # pasted from a page
+        return _PASTED.sub("", stream.read(characters).replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _reader(head: str) -> Callable[[str], Recording] | None:

@@ -4,12 +4,19 @@ import re
 from collections.abc import Iterator
 
 from paraph.errors import InputError
-from paraph_drivers.input.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
+from paraph_drivers.input.codes import (
+    EV_ABS,
+    EV_KEY,
+    EV_SYN,
+    SYN_DROPPED,
+    SYN_MT_REPORT,
+    SYN_REPORT,
+)
 from paraph_drivers.input.description import Axis, Description
 from paraph_drivers.input.state import Event
 from paraph_drivers.recordings.recording import Recording, decode_events
 
-MARK = re.compile(r"^[ \t]*(Input device ID: bus |Event: time \d)", re.M | re.I)
+MARK = re.compile(r"Input device ID: bus |Event: time \d", re.I)
 
 _IDS = re.compile(
     r"Input device ID: bus (0x[0-9a-f]+) vendor (0x[0-9a-f]+) product (0x[0-9a-f]+)", re.I
@@ -22,9 +29,10 @@ _AXIS_FACT = re.compile(r"(Value|Min|Max|Fuzz|Flat|Resolution)\s+(-?\d{1,10})", 
 _AXIS_FACTS = ("value", "min", "max", "fuzz", "flat", "resolution")
 _EVENT = re.compile(
     r"Event: time (\d{1,11}\.\d+), (?:type (\d{1,3}) \([^()]*\), code (\d{1,4}) \([^()]*\), "
-    r"value (-?\d{1,10})|[-<>+ ]+(SYN_REPORT|Report Sync|SYN_DROPPED))",
+    r"value (-?\d{1,10})|[-<>+ ]+(SYN_REPORT|Report Sync|SYN_MT_REPORT|Config Sync|SYN_DROPPED))",
     re.I,
 )
+_SYNCS = {"SYN_MT_REPORT": SYN_MT_REPORT, "CONFIG SYNC": SYN_MT_REPORT, "SYN_DROPPED": SYN_DROPPED}
 
 
 def read(text: str) -> Recording:
@@ -57,6 +65,6 @@ def _sections(heading: re.Pattern[str], text: str) -> Iterator[tuple[str, str]]:
 def _events(text: str) -> Iterator[Event]:
     for time_s, kind, code, value, sync in _EVENT.findall(text):
         if sync:
-            yield float(time_s), EV_SYN, SYN_DROPPED if "DROP" in sync.upper() else SYN_REPORT, 0
+            yield float(time_s), EV_SYN, _SYNCS.get(sync.upper(), SYN_REPORT), 0
         else:
             yield float(time_s), int(kind), int(code), int(value)

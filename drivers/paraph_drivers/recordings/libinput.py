@@ -10,8 +10,10 @@ from paraph_drivers.input.codes import EV_KEY
 from paraph_drivers.input.description import Axis, Description, Kind
 from paraph_drivers.recordings.recording import Recording, decode_events
 
-MARK = re.compile(r"^(ndevices: *\d|# libinput record)", re.M)
+MARK = re.compile(r"^[ \t]*(ndevices: *\d|# libinput record)", re.M)
 MAX_DEPTH = 32
+_START = re.compile(r"^([ \t]*)(version: *\d|ndevices:|devices:$)", re.M)
+_OWN_LINE = re.compile(r"[ #]|- |(version|ndevices|libinput|system|devices):")
 
 Number = Annotated[int, msgspec.Meta(ge=-(2**40), le=2**40)]
 Five = tuple[Number, Number, Number, Number, Number]
@@ -51,13 +53,23 @@ def read(text: str) -> Recording:
         kind = device.describe().kind
         return kind is None, not device.events, kind is Kind.TOUCHSCREEN
 
-    device = min(msgspec.convert(_load(text), _File).devices, key=rank)
+    device = min(msgspec.convert(_load(_own_lines(text)), _File).devices, key=rank)
     events = (
         (seconds + microseconds / 1e6, kind, code, value)
         for frame in filter(None, device.events or ())
         for seconds, microseconds, kind, code, value in frame.evdev or ()
     )
     return decode_events("libinput record", device.describe(), events)
+
+
+def _own_lines(text: str) -> str:
+    """Without the prompts and messages around it, or a last line that was broken off."""
+    if (start := _START.search(text)) is None:
+        return text
+    indent = start[1]
+    lines = [line.removeprefix(indent) for line in text[start.start() :].splitlines()]
+    lines = [line for line in lines if line.strip() and _OWN_LINE.match(line)]
+    return "\n".join(lines[:-1] if lines[-1].count("[") > lines[-1].count("]") else lines)
 
 
 def _load(text: str) -> object:

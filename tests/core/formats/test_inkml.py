@@ -113,7 +113,7 @@ def test_entities_are_never_expanded(read, tmp_path):
         (inkml("<trace>1 ?</trace>"), "missing"),
         (inkml('<trace contextRef="http://example.org/a#b">1 2</trace>'), "does not define"),
         (inkml('<context xml:id="a" contextRef="#a"/>'), "circle"),
-        (inkml("<trace>1 2 3</trace>", XYT.replace(' units="ms"', "")), "--time-unit"),
+        (inkml("<trace>1 2 3</trace>", XYT.replace('units="ms"', 'units="dev"')), "--time-unit"),
         (inkml("<trace>1 2 0, 1 2 900</trace><trace>1 2 0</trace>", XYT), "time runs back"),
         (inkml("<trace>1</trace>", '<channel name="X"/>'), "one Y channel"),
         (inkml("<a/>" * 200_000), "too many"),

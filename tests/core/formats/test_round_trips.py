@@ -69,7 +69,7 @@ def test_the_longest_signature_fits_every_format(read, name):
         (b"PK\x03\x04\0\0", "workbook as CSV"),
         (b"Dear Sir,\nhello", "no format that Paraph reads"),
         (b"1 2 3\n" * 3_000_000, "too large"),
-        (b"[" * 100_000, "signature_pad"),
+        (b"[" * 100_000, "nested too deeply"),
         (b'{"a":' * 100_000, "nested too deeply"),
         (b'{"x": [1]}', "neither Paraph's"),
         (b'{"format": "paraph-signature", "version": 2}', "version 2"),
