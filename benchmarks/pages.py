@@ -1,6 +1,6 @@
 """Signatures on composed cheques, slips and forms, with no crop: the table of docs/scans.md.
 
-    python benchmarks/pages.py CORPORA FOLDER [--writers 26-55] [--probes 12]
+    python benchmarks/pages.py CORPORA FOLDER [--writers 26-55] [--probes 10]
 
 Each CEDAR writer gets one form and one scanner. The owner, the forgers and the strangers all sign
 that form. The pages are kept in FOLDER and used again. They show real people's signatures, so keep
@@ -128,7 +128,7 @@ def main():
     parser.add_argument("corpora", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--writers", default="26-55")
-    parser.add_argument("--probes", type=int, default=12, help="genuine, and as many skilled")
+    parser.add_argument("--probes", type=int, default=10, help="genuine, and as many skilled")
     arguments = parser.parse_args()
     first, last = map(int, arguments.writers.split("-"))
     arguments.folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The figures of docs/scans.md.
+"""The figures of docs/research/scans.md.
 
     python benchmarks/scans.py CORPORA [STUDY...]
 
@@ -24,6 +24,7 @@ from paraph_tools.evaluation.scoring import enrollments_within, refit_folds, sco
 from paraph_tools.evaluation.trials import Runner, measure
 from paraph_tools.simulated import scan_faults as faults
 from paraph_verifier.matching.matcher import Matcher, load_pipeline
+from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.registry import load_method
 
 TUNING, REPORTING = range(1, 26), range(26, 56)
@@ -48,10 +49,10 @@ def report(label, trials, thresholds):
     print(label, *figures, sep="\n    ", flush=True)
 
 
-def on_cedar(corpora, name, numbers, references, label="", read=read_specimen):
+def on_cedar(corpora, name, numbers, references, label="", read=read_specimen, scorer=None):
     writers = [each for each in find_writers(corpora / "cedar") if int(each.name) in numbers]
     plan = Plan(references=references, strangers=STRANGERS)
-    trials = score_with(pipeline(name), writers, plan, replace(RUNNER, read=read))
+    trials = score_with(scorer or pipeline(name), writers, plan, replace(RUNNER, read=read))
     label = f"{name}, CEDAR {numbers[0]}-{numbers[-1]}, {references} references {label}"
     report(label, trials, pipeline(name).thresholds)
     return trials
@@ -81,6 +82,14 @@ def thresholds(corpora):
 def cedar(corpora):
     for name, references in (("elastic", 5), ("elastic", 12), ("envelope", 5)):
         on_cedar(corpora, name, REPORTING, references)
+
+
+def shape(corpora):
+    """The default model, with no heed to stroke weight."""
+    model = pipeline("elastic").model
+    classifier = {**model.classifier, "weights": model.classifier["weights"] * [1, 0]}
+    scorer = Pipeline(replace(model, classifier=classifier))
+    on_cedar(corpora, "elastic", REPORTING, 5, "by shape alone", scorer=scorer)
 
 
 def degraded(corpora):
@@ -160,6 +169,7 @@ def _times_ms(name, writer, count):
 STUDIES = {
     "thresholds": thresholds,
     "cedar": cedar,
+    "shape": shape,
     "degraded": degraded,
     "other-pen": other_pen,
     "brightness": brightness,

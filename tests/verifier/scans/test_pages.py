@@ -4,6 +4,7 @@ import json
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -15,7 +16,10 @@ from paraph_tools.simulated import documents
 from paraph_tools.simulated.forms import LAYOUTS, blank_form
 from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.scans import network
 from paraph_verifier.matching.scans.cleaning import signature_place
+from paraph_verifier.matching.scans.marks import Marks
+from paraph_verifier.matching.scans.rings import without_rims
 from tests.commands import paraph
 from tests.verifier.scans.paper import saved, signed
 
@@ -127,6 +131,55 @@ def test_compare_and_inspect_say_where_the_signature_is(tmp_path):
     assert "unsigned" in paraph("inspect", scanned(tmp_path, "us-cheque", None)).stdout
     saturation = np.asarray(Image.open(plot).convert("HSV"))[:, :, 1]
     assert np.count_nonzero(saturation[len(saturation) * 2 // 3 :] > 100) > 500
+
+
+def test_the_crop_and_page_of_the_probe_leave_tight_references_whole(tmp_path):
+    references = [saved(tmp_path, f"slip-{n}", signed(OWNER, n)) for n in range(5)]
+    front, path = filled("us-cheque", OWNER, 5).picture, tmp_path / "cheque.pdf"
+    Image.new("RGB", front.size, "white").save(
+        path, save_all=True, append_images=[front], dpi=(300, 300)
+    )
+    whole, cropped = (
+        json.loads(paraph("compare", *references, path, "--page", "2", "--json", *crop).stdout)
+        for crop in ((), ("--crop", "50%,40%,48%,55%"))
+    )
+    assert (whole["outcome"], cropped["outcome"]) == ("accept", "accept")
+    assert edges(Place(**cropped["place"])) == pytest.approx(edges(Place(**whole["place"])), abs=9)
+    assert "--page" in paraph("compare", *references, path).stderr
+
+
+def test_the_rim_of_a_stamp_goes_and_the_stroke_across_it_stays_whole():
+    stroke, rim = np.zeros((2, 400, 700), np.uint8)
+    cv2.line(stroke, (40, 300), (660, 120), 1, 4)
+    cv2.ellipse(rim, (350, 200), (230, 130), 10, 0, 360, 1, 4)
+    kept = without_rims(stroke | rim, px_per_mm=12)
+    assert np.count_nonzero(kept > stroke) < 0.05 * rim.sum()
+    assert np.count_nonzero(kept & stroke) > 0.97 * stroke.sum()
+    assert len(Marks(kept & stroke).area) == 1
+
+
+def test_a_loop_drawn_by_hand_is_no_rim():
+    angle, loop = np.linspace(0, 6.6, 200), np.zeros((400, 700), np.uint8)
+    swell = 1 + 0.03 * angle + 0.04 * np.sin(3 * angle)
+    points = np.column_stack([350 + 220 * swell * np.cos(angle), 200 + 120 * swell * np.sin(angle)])
+    cv2.polylines(loop, [points.astype(np.int32)], False, 1, 4)
+    assert np.array_equal(without_rims(loop, px_per_mm=12), loop)
+
+
+def test_the_network_gives_what_its_pytorch_twin_gives(monkeypatch):
+    torch = pytest.importorskip("torch")
+    from paraph_tools.training.separation import network as twin
+
+    torch.manual_seed(0)
+    layers, picture = twin.build(), np.random.default_rng(0).random((48, 80), np.float32)
+    twin.forward(
+        layers, torch.from_numpy(picture)[None, None]
+    )  # so that normalising does something
+    weights = {name: array.astype(np.float32) for name, array in twin.exported(layers).items()}
+    monkeypatch.setattr(network, "_weights", lambda: weights)
+    expected = twin.forward(layers, torch.from_numpy(picture)[None, None])
+    for ours, theirs in zip(network.read_picture(picture), expected, strict=True):
+        assert ours == pytest.approx(theirs[0, 0].detach().numpy(), abs=1e-3)
 
 
 @pytest.mark.parametrize("crop", [(), ("--crop", "48%,20%,50%,78%")])

@@ -16,7 +16,7 @@ from paraph_tools.training.fitting import train_classifier
 from paraph_verifier.matching.method import Method
 from paraph_verifier.matching.model import Model
 
-OTHER_PEN_SHARE = 0.2  # so that the model learns not to lean on one pen's marks
+OTHER_PEN_SHARE = 0.35  # so that the model learns not to lean on one pen's marks
 
 
 def train_elastic(

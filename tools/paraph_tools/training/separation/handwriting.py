@@ -47,11 +47,15 @@ def draw_signature(
         strokes = [*strokes, *(stroke + random.uniform(0.8, 1.1) for stroke in second)]
     elif kind < 0.35:
         name = " ".join(_word(random).title() for _ in range(random.integers(1, 3)))
-        strokes = _spelled(name, fonts[0], random, capital=random.uniform(1.2, 2.2))
+        strokes = _spelled(
+            name, fonts[-int(random.random() < 0.25)], random, capital=random.uniform(1.2, 2.2)
+        )
     strokes = _resized(strokes, size_mm)
+    if random.random() < 0.35:
+        strokes += [_loop(strokes, random) for _ in range(random.integers(1, 3))]
     if random.random() < 0.25:
         along = np.linspace(-0.5, 0.5, 30) * size_mm * random.uniform(0.5, 1.1)
-        low = np.quantile(np.concatenate(strokes).imag, 0.9) + random.uniform(0, 2)
+        low = np.quantile(np.concatenate(strokes).imag, random.uniform(0.3, 1)) + random.random()
         bow = along * random.normal(-0.05, 0.08) + along**2 * random.normal(0, 0.004)
         strokes.append(along + 1j * (low + bow))
     turn = np.exp(1j * (random.normal(-0.05, 0.1) if random.random() < 0.8 else -random.random()))
@@ -92,6 +96,17 @@ def draw_entry(
         wavering = random.normal(0, 0.4) * np.sin(along / random.uniform(3, 15))
         strokes.append(np.concatenate(strokes).real.max() + 2 + along + 1j * wavering)
     return _centred(strokes)
+
+
+def _loop(strokes: Strokes, random: Generator) -> Stroke:
+    """A flourish that sweeps around the name, or a part of it, and does not quite close."""
+    turns = np.linspace(0, random.uniform(0.5, 1.3), 90)
+    angle, extent = 2 * np.pi * (turns + random.random()), _extent(strokes)
+    swell = 1 + random.normal(0, 0.2) * turns + 0.06 * np.sin(2 * angle + random.uniform(0, 7))
+    width, height = random.uniform([0.15, 0.25], [0.6, 0.7]) * (extent.real, extent.imag + 4)
+    oval = swell * (width * np.cos(angle) + 1j * height * np.sin(angle))
+    drift = random.normal(0, 0.12) * extent.real * (turns + 0.5)
+    return np.asarray(oval * np.exp(1j * random.normal(-0.15, 0.3)) + drift)
 
 
 def _word(random: Generator) -> str:

@@ -85,6 +85,17 @@ def _caption(lines: Sequence[Grey], random: Generator) -> Grey:
     return _typeset(lines, random, float(np.clip(random.lognormal(3.6, 0.42), 16, 130)))
 
 
+def _cross(lines: Sequence[Grey], random: Generator) -> Grey:
+    """The X that shows where to sign."""
+    cross, thickness = np.zeros((56, 56), np.uint8), int(random.integers(2, 6))
+    right, bottom = (
+        int(side * random.uniform(0.85, 1)) + 4 for side in [random.uniform(16, 46)] * 2
+    )
+    cv2.line(cross, (4, 4), (right, bottom), 255, thickness, cv2.LINE_AA)
+    cv2.line(cross, (right, 4), (4, bottom), 255, thickness, cv2.LINE_AA)
+    return cross
+
+
 def _paragraph(lines: Sequence[Grey], random: Generator) -> Grey:
     size_px = random.uniform(20, 46)
     rows = [_typeset(lines, random, size_px) for _ in range(random.integers(2, 6))]
@@ -216,7 +227,8 @@ def _clouds(lines: Sequence[Grey], random: Generator) -> Grey:
 
 _Maker = Callable[[Sequence[Grey], Generator], Grey]
 _PRINT: dict[_Maker, float] = {
-    _caption: 0.52,
+    _caption: 0.51,
+    _cross: 0.03,
     _paragraph: 0.08,
     _rule: 0.19,
     _boxes: 0.08,
@@ -224,6 +236,6 @@ _PRINT: dict[_Maker, float] = {
     _code_line: 0.025,
     _logo: 0.03,
     _banner: 0.015,
-    _stamp: 0.045,
+    _stamp: 0.025,
 }
 _PATTERNS: tuple[_Maker, ...] = (_waves, _waves, _rosettes, _repeated_type, _screen, _clouds)

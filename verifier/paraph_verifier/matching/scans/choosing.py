@@ -6,20 +6,21 @@ import numpy as np
 
 from paraph.errors import InputError
 from paraph_verifier.matching.arrays import Flags, Floats, Indices
-from paraph_verifier.matching.scans.lighting import pen_width
+from paraph_verifier.matching.scans.lighting import Grey, pen_width
 from paraph_verifier.matching.scans.marks import Marks
 from paraph_verifier.matching.scans.network import Reading, probability
 from paraph_verifier.matching.scans.ruling import Mask
 
 LEAST_MARK_MM = 2.5
-LEAST_CERTAINTY = 0.75  # that a mark is handwriting, on average over its pixels
+LEAST_CERTAINTY = 0.72  # that a mark is handwriting, on average over its pixels
+FAINTEST = 0.5  # of the darker handwriting's contrast; what is fainter is the paper's pattern
 MOST_MARKS = 1500
-LETTER_GAP_MM, WORD_GAP_MM, LINE_GAP_MM = 3.0, 11.0, 1.5
+LETTER_GAP_MM, WORD_GAP_MM, LINE_GAP_MM = 3.0, 11.0, 2.5
 ENTRY_MM = 32  # plain writing that is wider than this is no part of a signature
 LEAST_SIGNATURE_MM = 8
 CROP_MM = (125, 75)  # a picture within this size was cut out around the signature
 CHEQUE_PROPORTIONS = (1.9, 2.9)
-LEAST_MERIT = 0.2
+LEAST_MERIT = 0.6
 
 UNSIGNED = (
     "no signature was found: the form is unsigned or blank; "
@@ -30,7 +31,7 @@ CROWDED = "the scan shows far more than a signature; choose its region with --cr
 
 class Choice(NamedTuple):
     signature: Mask
-    others: Mask  # the rest of the handwriting
+    others: Mask  # handwriting that is surely no part of it
 
 
 class _Groups(NamedTuple):
@@ -52,12 +53,13 @@ class _Groups(NamedTuple):
         x, y, xx, yy, xy, mean_odds = np.add.reduceat(terms, starts).T / counts
         xx, yy, xy = xx - x * x, yy - y * y, xy - x * y
         body = 4 * np.sqrt(np.maximum((xx + yy) / 2 - np.hypot((xx - yy) / 2, xy), 0))
+        body = np.maximum(body, 2 * np.sqrt(yy.clip(0)))
         low, high = np.minimum.reduceat(places, starts), np.maximum.reduceat(places, starts)
         return cls(low, high, np.column_stack([x, y]), body, counts * pixel_mm, mean_odds)
 
 
-def choose_signature(reading: Reading, px_per_mm: float) -> Choice:
-    rows, columns, owners = _marks(reading, px_per_mm)
+def choose_signature(darkness: Grey, reading: Reading, px_per_mm: float) -> Choice:
+    rows, columns, owners = _marks(darkness, reading, px_per_mm)
     places = np.column_stack([columns, rows]) / px_per_mm
     odds = reading.signature_at(rows, columns).clip(-4, 4)
     pixel_mm = 1 / (px_per_mm * pen_width((reading.handwriting > 0).view(np.uint8)))
@@ -70,17 +72,29 @@ def choose_signature(reading: Reading, px_per_mm: float) -> Choice:
     if merits.max() < LEAST_MERIT:
         raise InputError(UNSIGNED)
     masks = np.zeros((2, height, width), np.uint8)
-    masks[(owners != merits.argmax()).astype(int), rows, columns] = 1
+    # A form is signed last, so of two likely places the lower one wins.
+    best = np.where(
+        merits < LEAST_MERIT, -np.inf, merits + 3 * groups.middle[:, 1] * px_per_mm / height
+    ).argmax()
+    is_level = (groups.low[best, 1] < groups.middle[:, 1]) & (
+        groups.middle[:, 1] < groups.high[best, 1]
+    )
+    is_other = ~is_level | (groups.odds < min(-2, groups.odds[best] - 4))
+    masks[:, rows, columns] = owners == best, is_other[owners]
     return Choice(*masks)
 
 
-def _marks(reading: Reading, px_per_mm: float) -> tuple[Indices, Indices, Indices]:
+def _marks(darkness: Grey, reading: Reading, px_per_mm: float) -> tuple[Indices, Indices, Indices]:
     """The row and column of each handwritten pixel, and the number of its connected mark."""
     marks = Marks((reading.handwriting > 0).view(np.uint8))
     is_mark = marks.mean(probability(marks.under(reading.handwriting))) > LEAST_CERTAINTY
     is_mark &= marks.diagonal >= LEAST_MARK_MM * px_per_mm
     if not is_mark.any():
         raise InputError(UNSIGNED)
+    contrast = (marks.mean(marks.under(darkness)) - np.median(darkness[::4, ::4])).clip(0)
+    is_mark &= contrast >= FAINTEST * np.quantile(
+        contrast[marks.owners][is_mark[marks.owners]], 0.85
+    )
     if is_mark.sum() > MOST_MARKS:
         raise InputError(CROWDED)
     kept = is_mark[marks.owners]
@@ -94,7 +108,7 @@ def _links(groups: _Groups, gap_mm: float) -> Flags:
     across, down = gaps[..., 0], gaps[..., 1]
     width, height = (high - low).T
     least_odds = np.minimum.outer(groups.odds, groups.odds)
-    is_unlike = (np.abs(np.subtract.outer(groups.odds, groups.odds)) > 3) & (least_odds < -1)
+    is_unlike = (np.abs(np.subtract.outer(groups.odds, groups.odds)) > 4) & (least_odds < -2)
     rise = np.abs(np.subtract.outer(groups.middle[:, 1], groups.middle[:, 1]))
     is_level = -down > 0.45 * np.minimum.outer(height, height)
     is_level &= (least_odds > 1.5) | (rise < 2 + 0.25 * np.maximum.outer(height, height))
@@ -103,7 +117,7 @@ def _links(groups: _Groups, gap_mm: float) -> Flags:
     reach = gap_mm * np.select([is_unlike, least_odds > 2], [0.4, 1.4], 1)
     is_entry = (groups.odds < -1) & (width > ENTRY_MM)
     is_beside = is_level & (across < reach) & ~(is_unlike & np.logical_or.outer(is_entry, is_entry))
-    is_stacked = (least_odds > 0) & (across < LETTER_GAP_MM) & (down < LINE_GAP_MM)
+    is_stacked = (least_odds > 1) & (across < LETTER_GAP_MM) & (down < LINE_GAP_MM)
     return np.asarray(is_beside | is_stacked)
 
 
@@ -125,14 +139,15 @@ def _merits(groups: _Groups, page_width: float, page_height: float) -> Floats:
     """A signature is taller than other writing, no longer than a name, and low on the page."""
     width, height = (groups.high - groups.low).T
     diagonal = np.hypot(width, height)
-    merits = 0.6 * groups.odds + 2 * np.log(groups.body.clip(1, 14) / 6.5)
+    merits = 0.5 * groups.odds + 2 * np.log(groups.body.clip(1, 14) / 6.5)
     merits -= 3 * np.log(np.maximum(width / 80, 1)) + 4 * np.log(np.maximum(24 / diagonal, 1))
     merits -= 7 * np.log(np.maximum(1.8 * diagonal / groups.length, 1))  # a lone line or arc
     x, y = (groups.middle / (page_width, page_height)).T
-    if page_width < CROP_MM[0] and page_height < CROP_MM[1]:
+    fills = (width > 0.35 * page_width) & (height > 0.4 * page_height) & (groups.odds > 1)
+    if fills.any() or (page_width < CROP_MM[0] and page_height < CROP_MM[1]):
         merits += 7 + 2 * np.log(diagonal / 24) - 3 * np.hypot(x - 0.5, y - 0.5)
     elif CHEQUE_PROPORTIONS[0] < page_width / page_height < CHEQUE_PROPORTIONS[1]:
         merits += np.where(y > 0.56, np.where(x > 0.55, 4.5, -1), -3)
     else:
-        merits += 2.5 * (y - 0.5)
+        merits += 3 * (y - 0.5)
     return np.where(diagonal < LEAST_SIGNATURE_MM, -np.inf, merits)

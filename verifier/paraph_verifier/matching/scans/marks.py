@@ -19,7 +19,7 @@ class Marks:
         self.diagonal = np.hypot(stats[1:, cv2.CC_STAT_WIDTH], stats[1:, cv2.CC_STAT_HEIGHT])
         self.centres = centres[1:]
 
-    def under(self, picture: Floats | Flags) -> Floats:
+    def under(self, picture: Floats | Flags | Mask) -> Floats:
         """The picture's value at each inked pixel."""
         return picture[self.rows, self.columns].astype(np.float32)
 

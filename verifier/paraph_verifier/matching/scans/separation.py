@@ -12,19 +12,22 @@ from paraph_verifier.matching.scans.choosing import UNSIGNED, Choice, choose_sig
 from paraph_verifier.matching.scans.lighting import Grey, pen_width, threshold
 from paraph_verifier.matching.scans.marks import Marks
 from paraph_verifier.matching.scans.network import Reading, probability, read_picture
+from paraph_verifier.matching.scans.rings import without_rims
 from paraph_verifier.matching.scans.ruling import Mask, erase_ruling
 
-PAGE_DPI, PAGE_PIXELS = 100, 800_000  # at which a page is searched
+PAGE_DPI, PAGE_PIXELS = 120, 800_000  # at which a page is searched
 CLOSE_DPI, CLOSE_PIXELS = 200, 400_000  # at which the signature is told from print
+MOST_SIDE_PX = 3000
 DPI_PER_PEN_PX = 62  # a scanned stroke is about 0.4 mm wide
-MARGIN_MM = 9
+LEAST_DPI = 100
+MARGINS_MM = (11, 28)  # above and below the choice, and beside it, where it may go on
+WORD_GAP_MM = 6
 NEAR_MM = 3.5
 LETTER_MM, SURE_LETTER = 5, 0.8  # a smaller mark is kept only if it is this surely handwritten
 MOST_BARE_MARKS = 60
-MOST_BARE_PRINT = 0.03
-MOST_BARE_DOUBT = 0.08
+MOST_BARE_PRINT = 0.08  # of the ink
 SWAY = ((0, 0.3, 0.6, 0.9), (-1, 0.3, 0.8, 3))  # a mark's handwritten share, and the odds it adds
-MOST_DOUBT = 0.6
+MOST_DOUBT = 0.3
 
 ENTANGLED = (
     "the signature cannot be told from the print or pattern behind it; "
@@ -41,8 +44,7 @@ class Separated(NamedTuple):
 
 
 def separate(darkness: Grey, stated_dpi: float | None) -> Separated:
-    inked, _ = threshold(darkness)
-    dpi = _likely_dpi(inked, stated_dpi)
+    dpi = _likely_dpi(darkness, stated_dpi)
     is_small = darkness.size * (CLOSE_DPI / dpi) ** 2 < CLOSE_PIXELS
     if is_small and _is_bare(*_read(darkness, CLOSE_DPI / dpi, CLOSE_PIXELS)):
         return Separated(darkness)
@@ -51,10 +53,10 @@ def separate(darkness: Grey, stated_dpi: float | None) -> Separated:
         return Separated(darkness)
     scale = max(small.shape) / max(darkness.shape)
     px_per_mm = scale * dpi / MM_PER_INCH
-    choice = choose_signature(reading, px_per_mm)
+    choice = _choice_without_stamp(small, reading, px_per_mm)
     x, y, width, height = cv2.boundingRect(choice.signature)
-    margin = round(MARGIN_MM * px_per_mm)
-    box = np.array([[y - margin, x - margin], [y + height + margin, x + width + margin]])
+    margins = np.rint(np.multiply(MARGINS_MM, px_per_mm)).astype(int)
+    box = np.array([np.subtract((y, x), margins), np.add((y + height, x + width), margins)])
     box = box.clip(0, small.shape)
     (top, left), (bottom, right) = np.rint(box * darkness.shape / small.shape).astype(int).tolist()
     around = Choice(*(mask[slice(*box[:, 0]), slice(*box[:, 1])] for mask in choice))
@@ -62,14 +64,35 @@ def separate(darkness: Grey, stated_dpi: float | None) -> Separated:
     return Separated(alone, left, top, skew, is_alone=False)
 
 
-def _likely_dpi(inked: Mask, stated: float | None) -> float:
+def _choice_without_stamp(darkness: Grey, reading: Reading, px_per_mm: float) -> Choice:
+    """The rim of a stamp looks like a large signature, so it is erased if it is chosen."""
+    choice = choose_signature(darkness, reading, px_per_mm)
+    x, y, width, height = cv2.boundingRect(choice.signature)
+    margin = round(MARGINS_MM[0] * px_per_mm)
+    box = np.s_[max(0, y - margin) : y + height + margin, max(0, x - margin) : x + width + margin]
+    level = (np.median(darkness[box]) + np.median(darkness[choice.signature > 0])) / 2
+    inked = (darkness[box] > level).view(np.uint8)
+    rims = inked - without_rims(inked, px_per_mm)
+    if not rims.any():
+        return choice
+    reading.handwriting[box][cv2.dilate(rims, np.ones((3, 3), np.uint8)) > 0] = -9
+    return choose_signature(darkness, reading, px_per_mm)
+
+
+def _likely_dpi(darkness: Grey, stated: float | None) -> float:
     """The stated dpi, unless the width of the strokes belies it."""
-    guessed = DPI_PER_PEN_PX * pen_width(inked)
-    return stated if stated and 0.35 < stated / guessed < 2.5 else max(guessed, PAGE_DPI)
+    inked, paper = threshold(darkness)
+    # The hairlines of a pattern may outnumber the strokes, but they are fainter.
+    counts = cv2.calcHist([darkness], [0], inked, [256], [0, 256]).cumsum()
+    darkest = np.searchsorted(counts, 0.97 * counts[-1])
+    guessed = DPI_PER_PEN_PX * pen_width(
+        (darkness > int(paper + 0.45 * (darkest - paper))).view(np.uint8)
+    )
+    return stated if stated and 0.35 < stated / guessed < 3.5 else max(guessed, LEAST_DPI)
 
 
 def _read(darkness: Grey, scale: float, most_pixels: int) -> tuple[Grey, Reading]:
-    scale = min(scale, (most_pixels / darkness.size) ** 0.5)
+    scale = min(scale, (most_pixels / darkness.size) ** 0.5, MOST_SIDE_PX / max(darkness.shape))
     size = [max(1, round(side * scale)) for side in darkness.shape[::-1]]
     how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     small = np.asarray(cv2.resize(darkness, size, interpolation=how), np.uint8)
@@ -85,19 +108,29 @@ def _is_bare(darkness: Grey, reading: Reading) -> bool:
         return False
     marks = Marks(inked)
     written = probability(marks.under(reading.handwriting))
-    if np.mean(written < 0.25) > MOST_BARE_DOUBT:
-        return False
-    is_mark = marks.area > 2.5 * pen_width(inked) ** 2
-    printed = marks.area[is_mark & (marks.mean(written) < 0.3)].sum() / len(written)
-    return bool(printed < MOST_BARE_PRINT and is_mark.sum() <= MOST_BARE_MARKS)
+    pen_px = pen_width(inked)
+    is_mark = marks.area > 2.5 * pen_px**2
+    printed = marks.area[is_mark & (marks.mean(written) < 0.3)] / len(written)
+    # A sweeping flourish can look ruled. Type is denser than any single stroke.
+    doubted = marks.mask(written < 0.25).astype(np.float32)
+    density = np.asarray(cv2.blur(doubted, (round(7 * pen_px),) * 2), np.float32)
+    lettered = np.mean((written < 0.25) & (marks.under(density) > 0.24))
+    return bool(
+        written.mean() > 0.55
+        and lettered < MOST_BARE_PRINT
+        and printed.sum() < (MOST_BARE_PRINT if len(printed) <= 2 else MOST_BARE_PRINT / 3)
+        and is_mark.sum() <= MOST_BARE_MARKS
+        and (np.mean(written < 0.25) < MOST_BARE_PRINT or (erase_ruling(inked)[0] == inked).all())
+    )
 
 
 def _signature_alone(
     darkness: Grey, choice: Choice, px_per_mm: float, dpi: float
 ) -> tuple[Grey, float]:
     size = darkness.shape[::-1]
-    _, reading = _read(darkness, CLOSE_DPI / dpi, CLOSE_PIXELS)
-    odds = np.asarray(cv2.resize(reading.handwriting, size), np.float32)
+    # The network errs in other places at another size, so two readings are averaged.
+    readings = (_read(darkness, k * CLOSE_DPI / dpi, CLOSE_PIXELS)[1] for k in (0.75, 1.1))
+    odds = np.array([cv2.resize(each.handwriting, size) for each in readings], np.float32).mean(0)
     to_own, to_others = (
         np.asarray(cv2.resize(cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3), size), np.float32)
         / px_per_mm
@@ -110,12 +143,12 @@ def _signature_alone(
     usual, darkest = np.percentile(darkness[is_sure], [60, 97])
     inked = (darkness > paper + 0.35 * (usual - paper)).view(np.uint8)
     _, skew = erase_ruling(inked)
-    marks = Marks(inked)
+    marks = Marks(without_rims(inked, dpi / MM_PER_INCH))
     # A connected mark is mostly all handwriting or all print, so its pixels sway each other.
     shares = marks.mean(probability(marks.under(odds)))
     swayed = marks.under(odds) + np.interp(shares, *SWAY)[marks.owners]
-    written = Marks(marks.mask((swayed > 0) & (marks.under(to_own - to_others) < 0.5)))
-    kept = _signature_marks(written, odds, to_own, dpi)
+    written = marks.mask((swayed > 0) & (marks.under(to_own - to_others) < 0.5))
+    kept = _signature_marks(Marks(written), odds, to_own, dpi)
     doubt = 1 - np.abs(2 * probability(swayed[marks.under(kept > 0) > 0]) - 1)
     if not doubt.size or doubt.mean() > MOST_DOUBT:
         raise InputError(ENTANGLED)
@@ -126,9 +159,23 @@ def _signature_alone(
 
 def _signature_marks(written: Marks, odds: Floats, to_own_mm: Floats, dpi: float) -> Mask:
     """The marks in and near the chosen writing, without the small ones that may be print."""
-    is_near = to_own_mm < NEAR_MM
+    is_near, px_per_mm = to_own_mm < NEAR_MM, dpi / MM_PER_INCH
     left, top, width, height = cv2.boundingRect((to_own_mm < 0.5).view(np.uint8))
     is_near[top : top + height, left : left + width] = True
-    is_large = written.diagonal > LETTER_MM * dpi / MM_PER_INCH
+    is_large = written.diagonal > LETTER_MM * px_per_mm
     is_sure = written.mean(probability(written.under(odds))) > SURE_LETTER
-    return written.only((written.mean(written.under(is_near)) > 0) & (is_large | is_sure))
+    is_kept = (written.mean(written.under(is_near)) > 0) & (is_large | is_sure)
+    # The search of the page can miss letters that lie under print, so the line is followed on.
+    is_level = np.abs(written.centres[:, 1] - top - height / 2) < height / 2
+    is_letter = is_level & is_sure & (written.diagonal > LETTER_MM * px_per_mm / 2)
+    gap = WORD_GAP_MM * px_per_mm
+    while is_kept.any():
+        columns = written.columns[is_kept[written.owners]]
+        is_reached = (written.columns > columns.min() - gap) & (
+            written.columns < columns.max() + gap
+        )
+        is_new = is_letter & ~is_kept & (written.mean(is_reached) > 0)
+        if not is_new.any():
+            break
+        is_kept |= is_new
+    return written.only(is_kept)
