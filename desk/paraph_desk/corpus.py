@@ -1,8 +1,9 @@
-"""The folder of a forgery study: WRITER/genuine/*.json and WRITER/forgery/*.json."""
+"""The folder of a forgery study: WRITER/genuine/DAY/*.json and WRITER/forgery/*.json."""
 
 import secrets
 import shutil
-from datetime import UTC, datetime
+from collections.abc import Iterator
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -58,16 +59,29 @@ class Corpus:
     def erase_writer(self, writer: str) -> None:
         shutil.rmtree(self.folder_of(writer))
 
-    def save(self, writer: str, label: Label, signature: Signature) -> None:
+    def save(self, writer: str, label: Label, signature: Signature, day: date | None = None) -> str:
+        """Returns the file's name within the writer's folder."""
         folder = self.folder_of(writer) / label
         folder.mkdir(mode=0o700, exist_ok=True)
+        if label == "genuine":  # `evaluate` takes each folder here for a session
+            folder /= str(day or date.today())
+            folder.mkdir(mode=0o700, exist_ok=True)
         number = max((int(path.stem) for path in self._files(writer, label)), default=0) + 1
-        write_signature(folder / f"{number:03}.json", signature)
+        write_signature(path := folder / f"{number:03}.json", signature)
+        return str(path.relative_to(self.folder / writer))
 
-    def drop_last(self, writer: str, label: Label) -> None:
-        self.folder_of(writer)
-        for path in self._files(writer, label)[-1:]:
-            path.unlink()
+    def signatures(self, writer: str) -> Iterator[tuple[str, Signature]]:
+        return ((name, read_signature(path)) for name, path in self._by_name(writer).items())
+
+    def drop(self, writer: str, name: str) -> None:
+        if (path := self._by_name(writer).get(name)) is None:
+            raise InputError("that signature has been removed already")
+        path.unlink()
+
+    def _by_name(self, writer: str) -> dict[str, Path]:
+        folder = self.folder_of(writer)
+        paths = (*self._files(writer, "genuine"), *self._files(writer, "forgery"))
+        return {str(path.relative_to(folder)): path for path in paths}
 
     def model(self, writer: str, turn: int) -> Signature:
         """A genuine signature to learn from. Each turn gives the next."""
@@ -86,5 +100,5 @@ class Corpus:
         return [path.parent.name for path in sorted(consents, key=lambda p: p.stat().st_mtime_ns)]
 
     def _files(self, writer: str, label: Label) -> list[Path]:
-        paths = (self.folder / writer / label).glob("*.json")
+        paths = (self.folder / writer / label).rglob("*.json")
         return sorted((p for p in paths if p.stem.isdecimal()), key=lambda path: int(path.stem))

@@ -5,15 +5,18 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Self, TypeVar
 
+from starlette.requests import Request
+
 from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
+from paraph.errors import InputError
 from paraph.messages.client import Event, Ink
 from paraph.web.exchange import Problem
 from paraph.web.feed import Feed
 from paraph_desk.session import Session
 
 SIGNING_TIME_S = 120  # for each signature; people at a desk ask questions
-NOBODY_SIGNS = {"prompt": None}
+NOBODY_SIGNS: dict[str, object] = {"prompt": None}
 
 Answer = TypeVar("Answer")
 
@@ -37,22 +40,34 @@ class Desk:
         await asyncio.gather(self.signer.aclose(), self.admin.aclose())
 
     async def use_pad(
-        self, title: str, request: Callable[[AsyncAdmin, OnEvent], Awaitable[Answer]]
+        self, page: Request, title: str, work: Callable[[AsyncAdmin, OnEvent], Awaitable[Answer]]
     ) -> Answer:
-        """Run `request`, while the page shows its prompts and ink under `title`."""
+        """Run `work`, while the page shows its prompts and ink under `title`."""
         if self.is_pad_taken:
             raise Problem(409, "busy", "the pad is taking another signature")
+        # Once the page has gone, the next signature on the pad may be anyone's.
+        gone = asyncio.ensure_future(page.receive())
+        gone.add_done_callback(lambda _: None if gone.cancelled() else self.signer.cancel())
 
         def on_event(event: Event) -> None:
             self.session.touch()
-            if isinstance(event, Ink):
+            if gone.done():
+                self.signer.cancel()
+            elif isinstance(event, Ink):
                 self.feed.draw(event.points)
             else:
                 self.feed.show({"title": title, "prompt": event})
 
-        self.is_pad_taken = True
+        self.is_pad_taken, ending = True, "was cut off by a fault. Check whether it was saved"
         try:
-            return await request(self.signer, on_event)
+            answer = await work(self.signer, on_event)
+        except InputError:
+            ending = "did not finish. Nothing was saved"
+            raise
+        else:
+            ending = "is complete"
+            return answer
         finally:
+            gone.cancel()
             self.is_pad_taken = False
-            self.feed.show(NOBODY_SIGNS)
+            self.feed.show(NOBODY_SIGNS | {"ended": f"{title} {ending}."})

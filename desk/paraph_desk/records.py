@@ -64,7 +64,7 @@ class Records:
                 on_event=on_event,
             )
 
-        return answer(await self._desk.use_pad(f"Enrolling {asked.user}", enroll))
+        return answer(await self._desk.use_pad(request, f"Enrolling {asked.user}", enroll))
 
     async def unlock(self, request: Request) -> Response:
         person = await read_body(request, Person)

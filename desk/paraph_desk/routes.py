@@ -31,7 +31,6 @@ def desk_app(desk: Desk, corpus: Corpus | None) -> Starlette:
         "/about": about,
         "/people": records.people,
         "/decisions": records.decisions,
-        "/reviews": records.reviews,
     }
     actions: dict[str, Endpoint] = {
         "/close": acting(session.end),
@@ -51,12 +50,14 @@ def desk_app(desk: Desk, corpus: Corpus | None) -> Starlette:
             "/study/add": study.add_writer,
             "/study/erase": study.erase_writer,
             "/study/take": study.take,
-            "/study/drop": study.drop_last,
+            "/study/drop": study.drop,
+            "/study/signatures": study.signatures,
             "/study/watch": study.watch,
         }
     routes = [
         Route("/session", session.redeem, methods=["POST"]),
         Route("/feed", needs_key(desk.feed.endpoint, session.key)),  # an open page is not use
+        Route("/reviews", needs_key(records.reviews, session.key)),  # nor is watching the queue
         *(Route(path, session.admitted(read)) for path, read in reads.items()),
         *(Route(path, session.admitted(act), methods=["POST"]) for path, act in actions.items()),
     ]

@@ -4,6 +4,7 @@ Only signatures given for the study are replayed. Nothing here reads the store.
 """
 
 import asyncio
+from itertools import starmap
 from typing import Literal
 
 from starlette.requests import Request
@@ -33,7 +34,7 @@ class Take(WriterName, frozen=True):
 
 
 class Drop(WriterName, frozen=True):
-    label: Label
+    file: str
 
 
 class Watch(WriterName, frozen=True):
@@ -68,19 +69,29 @@ class Study:
                 pad=self._desk.pad, timeout_s=SIGNING_TIME_S, on_event=on_event
             )
 
-        signature = await self._desk.use_pad(f"{_TITLES[asked.label]} {asked.writer}", capture)
+        title = f"{_TITLES[asked.label]} {asked.writer}"
+        signature = await self._desk.use_pad(request, title, capture)
+        file = None
         if asked.label != "practice":
-            self._corpus.save(asked.writer, asked.label, signature)
-        return answer({"picture": picture_url(signature), "duration_s": signature.duration_s})
+            file = self._corpus.save(asked.writer, asked.label, signature)
+        return answer(_shown(file, signature))
 
-    async def drop_last(self, request: Request) -> Response:
+    async def signatures(self, request: Request) -> Response:
+        saved = self._corpus.signatures((await read_body(request, WriterName)).writer)
+        return answer(await asyncio.to_thread(list, starmap(_shown, saved)))
+
+    async def drop(self, request: Request) -> Response:
         asked = await read_body(request, Drop)
-        self._corpus.drop_last(asked.writer, asked.label)
+        self._corpus.drop(asked.writer, asked.file)
         return done()
 
     async def watch(self, request: Request) -> Response:
         asked = await read_body(request, Watch)
         return answer(_animation(self._corpus.model(asked.writer, asked.turn)))
+
+
+def _shown(file: str | None, signature: Signature) -> object:
+    return {"file": file, "picture": picture_url(signature), "duration_s": signature.duration_s}
 
 
 def _animation(signature: Signature) -> object:

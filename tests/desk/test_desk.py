@@ -1,4 +1,6 @@
 import json
+import signal
+from datetime import date
 
 import httpx
 import pytest
@@ -64,8 +66,20 @@ def test_enrollment_needs_consent_and_comments_on_each_signature(desk, verifier)
     desk.get_by_label("Id", exact=True).fill(MARKUP)
     desk.get_by_label("The person has read this").check()
     press(desk, "Start signing")
-    expect(desk.locator("#message.bad")).to_contain_text("already")
+    expect(desk.locator("#message.bad")).to_contain_text("already. Under Profile, choose")
+    expect(desk.locator("#message.bad")).to_contain_text("Nothing was saved")
+    desk.get_by_label("Note on the consent").fill("form 1")
     desk.get_by_label("Id", exact=True).fill("undecided")
+    expect(desk.get_by_label("The person has read this")).not_to_be_checked()
+    expect(desk.get_by_label("Note on the consent")).to_be_empty()
+    desk.get_by_label("The person has read this").check()
+    desk.get_by_role("button", name="Start signing").dblclick()
+    expect(desk.locator("#signing")).to_be_visible()
+    expect(desk.locator("#message")).to_be_empty()
+    desk.reload()
+    expect(desk.locator("#message")).to_contain_text("undecided did not finish. Nothing was saved")
+    desk.get_by_label("Id", exact=True).fill("undecided")
+    desk.get_by_label("The person has read this").check()
     press(desk, "Start signing")
     press(desk, "Cancel")
     expect(desk.locator("#signing")).to_be_hidden()
@@ -79,7 +93,7 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     press(desk, "Decisions")
     expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}locked")
     press(desk, "People")
-    desk.get_by_label("Find an id").fill("ZOË")
+    desk.get_by_label("Find an id").fill("ZOE")
     row = desk.locator("#people tbody tr")
     expect(row).to_contain_text("Locked")
     press(desk, "Unlock")
@@ -91,20 +105,26 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     desk.locator("#question [value=yes]").click()
     expect(desk.locator("#message")).to_have_text(f"Erased {user}.")
     assert user not in [person.user for person in admin.users()]
+    press(desk, "Decisions")
+    expect(desk.locator("#decisions tbody tr").first).to_contain_text("erasedlocked")
 
 
 def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk, verifier):
     admin = verifier.admin()
     enroll_cast(admin)
     queue_a_scan(admin)
-    assert len(admin.reviews()) == 1
+    queue_a_scan(admin, "Ada")
     press(desk, "Scans")
     pictures = desk.locator("#review img")
     expect(pictures).to_have_count(1 + len(admin.review(admin.reviews()[0].review).references))
     until(lambda: pictures.evaluate_all("all => all.every((each) => each.naturalWidth > 0)"))
-    press(desk, "Forged")
+    desk.get_by_role("button", name="Forged").dblclick(delay=150)
+    expect(desk.locator("#message")).to_contain_text("The scan of Grace is recorded as forged")
+    expect(desk.locator("#review h2")).to_have_text("Ada")
+    assert [review.user for review in admin.reviews()] == ["Ada"]
+    admin.erase("Ada")
     expect(desk.locator("#scans")).to_contain_text("No scan is waiting")
-    assert admin.reviews() == ()
+    expect(pictures).to_have_count(0)
     assert next(admin.audit(user="Grace", newest_first=True)).outcome == "reject"
 
 
@@ -132,14 +152,21 @@ def test_a_forger_watches_traces_and_forges_a_corpus_that_the_tools_read(desk, v
     take("3 Forge", brisk(1, writer=2), "Saved as a forgery")
 
     study = tmp_path / "study"
-    files = sorted(study.glob("*/*/*"))
-    assert [path.parts[-2:] for path in files] == [("forgery", "001.json"), ("genuine", "001.json")]
+    take("Sign", brisk(1), "Saved as genuine")
+    desk.reload()
+    press(desk, "Forgery study")
+    press(desk, "Open")
+    desk.locator("#saved figure", has_text="002.json").get_by_role("button").click()
+    expect(desk.locator("#saved figure")).to_have_count(2)
+    files = sorted(study.rglob("*.json"))
+    assert [path.relative_to(study).parts[1] for path in files] == ["forgery", "genuine"]
     assert {path.stat().st_mode & 0o077 for path in (study, *study.rglob("*"))} == {0}
     assert read_signature(files[1]).pad == "simulated"
     fill_study(Corpus(study))
     evaluation = paraph("evaluate", study, "--jobs", 1, "--json")
     assert evaluation.returncode == 0, evaluation.stderr
     assert json.loads(evaluation.stdout)["writers"] == 4
+    assert "cross-session" in evaluation.stdout
     training = paraph("train", study, "--jobs", 1, "-o", tmp_path / "site.npz")
     assert training.returncode == 0, training.stderr
 
@@ -154,9 +181,32 @@ def fill_study(corpus):
     names = [corpus.writers()[0].writer, *(corpus.add_writer() for _ in range(3))]
     for seed, name in enumerate(names, 1):
         for number in range(1, 11):
-            corpus.save(name, "genuine", brisk(number, seed))
+            corpus.save(name, "genuine", brisk(number, seed), date(2099, 1, 1 + number // 6))
         for number in range(3):
             corpus.save(name, "forgery", genuine(20 + number, seed))
+
+
+def test_closing_the_tab_frees_the_pad_and_saves_nobodys_signature(desk, verifier, tmp_path):
+    for name in ("Forgery study", "New writer", "The writer agrees", "Sign"):
+        press(desk, name)
+    expect(desk.locator("#signing")).to_be_visible()
+    desk.close()
+    until(lambda: verifier.client().verify("x", conceal=True, timeout_s=0.2).outcome == "timeout")
+    verifier.pad.play(brisk(0))
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_a_desk_that_says_it_is_closed_does_not_open_on_a_reload(page, verifier):
+    with running("desk", home=verifier.home) as (process, link):
+        page.goto(link)
+        expect(page.locator("#enroll")).to_be_visible()
+        process.send_signal(signal.SIGSTOP)
+        try:
+            expect(page.locator(".closed h1")).to_have_text("The desk is closed")
+        finally:
+            process.send_signal(signal.SIGCONT)
+        page.reload()
+        expect(page.locator(".closed h1")).to_have_text("The desk is closed")
 
 
 def test_the_link_works_once_and_an_idle_desk_closes_and_wipes_its_page(page, browser, verifier):

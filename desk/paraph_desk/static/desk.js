@@ -1,14 +1,18 @@
 import { find, findAll, make } from "./dom.js";
-import { follow, get, hasKey, keepKey, post, takeFragment } from "./link.js";
+import { dropKey, follow, get, hasKey, keepKey, post, takeFragment } from "./link.js";
 import { handling } from "./parts.js";
 import { loadDecisions, loadPeople, prepareEnrollment } from "./people.js";
-import { loadScans } from "./scans.js";
+import { hideReview, loadScans } from "./scans.js";
 import { onFeed } from "./signing.js";
 import { loadStudy, prepareStudy } from "./study.js";
 
 const LOADERS = { people: loadPeople, decisions: loadDecisions, scans: loadScans, study: loadStudy };
 
+let isLeaving = false;
+addEventListener("beforeunload", () => (isLeaving = true));
+
 async function open(section) {
+  hideReview();
   for (const each of findAll("section")) each.hidden = each.id !== section;
   for (const tab of findAll("[data-section]")) tab.ariaCurrent = tab.dataset.section === section;
   await LOADERS[section]?.();
@@ -16,6 +20,7 @@ async function open(section) {
 
 // Nothing of anyone stays on a screen that may be unattended.
 function close(heading = "The desk is closed") {
+  if (!isLeaving) dropKey(); // or a reload would open it again
   const mark = find("img"); // loaded already, as the server may be gone
   const advice = make("p", { className: "muted" }, "Run “paraph desk” for a new link.");
   document.body.replaceChildren(make("div", { className: "closed" }, mark, make("h1", {}, heading), advice));
@@ -29,6 +34,7 @@ async function start() {
   } catch {
     if (!hasKey()) return close("This link has been used");
   }
+  if (!hasKey()) return close();
   const about = await get("about");
   prepareEnrollment(about);
   prepareStudy(about);

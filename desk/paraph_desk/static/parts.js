@@ -24,16 +24,31 @@ export function say(text, tone = "") {
   if (!tone) fading = setTimeout(() => (message.textContent = ""), MESSAGE_MS);
 }
 
-// An event handler that runs `action` and shows why it failed.
-export const handling = (action) => async (event) => {
-  event?.preventDefault();
-  say("");
-  try {
-    await action(event);
-  } catch (error) {
-    if (error.reason !== "cancelled") say(sentence(error.message), "bad");
-  }
+// The second click of a double click would land on whatever the first has put there, unseen.
+const dropRepeat = (event) => {
+  if (event.detail < 2 || !event.target.closest("button")) return;
+  event.preventDefault();
+  event.stopPropagation();
 };
+addEventListener("click", dropRepeat, true);
+
+// An event handler that runs `action`, once at a time, and shows why it failed.
+export function handling(action) {
+  let isRunning = false;
+  return async (event) => {
+    event?.preventDefault();
+    if (isRunning) return;
+    isRunning = true;
+    say("");
+    try {
+      await action(event);
+    } catch (error) {
+      if (error.reason !== "cancelled") say(sentence(error.message), "bad");
+    } finally {
+      isRunning = false;
+    }
+  };
+}
 
 export const button = (label, action, kind = "") =>
   make("button", { className: `button ${kind}`, onclick: handling(action) }, label);

@@ -1,9 +1,14 @@
 import { find, make } from "./dom.js";
 import { get, post } from "./link.js";
-import { button, confirmed, day, fillList, handling, moment, name, plural, say, tag } from "./parts.js";
+import { button, confirmed, day, fillList, handling, moment, name, plural, say, sentence, tag } from "./parts.js";
+import { usePad } from "./signing.js";
 
 const TONES = { accept: "good", reject: "bad", locked: "bad", uncertain: "warn", error: "warn" };
-const folded = (text) => text.normalize("NFC").toLowerCase();
+const ADVICE = {
+  "already-enrolled": (id) => `“${id}” is enrolled already. Under Profile, choose to add to it or replace it`,
+  "not-enrolled": (id) => `“${id}” is not enrolled. Check the id, or choose New under Profile`,
+};
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 let people = [];
 
 export function prepareEnrollment({ consent, counts }) {
@@ -12,19 +17,31 @@ export function prepareEnrollment({ consent, counts }) {
   find("#consent").textContent = consent;
   Object.assign(count, { defaultValue: counts.usual, min: counts.least, max: counts.most });
   mode.onchange = () => (count.min = mode.value === "add" ? 1 : counts.least);
+  // A consent belongs to one person, and so do the note and expiry that were tried with it.
+  let wasTried = false;
+  user.oninput = () => {
+    agrees.checked = false;
+    if (wasTried) [note.value, days.value, wasTried] = ["", "", false];
+  };
   form.onsubmit = handling(async () => {
     const id = user.value.trim();
+    wasTried = true;
     const warning = "The old signatures are erased once the new ones are in. Scans and the expiry stay.";
     if (mode.value === "replace" && !(await confirmed(`Replace ${id}?`, warning, "Replace"))) return;
-    const person = await post("people/enroll", {
+    const person = await usePad("people/enroll", {
       user: id,
       consent: agrees.checked,
       note: note.value,
       mode: mode.value,
       count: count.valueAsNumber,
       expires_in_days: days.valueAsNumber || null,
+    }).catch((error) => {
+      const advice = ADVICE[error.reason]?.(id) ?? error.message;
+      error.message = error.status < 500 ? `${sentence(advice)} Nothing was saved` : advice;
+      throw error;
     });
     form.reset();
+    wasTried = false;
     mode.onchange();
     say(`Enrolled ${person.user} with ${plural(person.pen_references, "signature")}.`);
   });
@@ -55,16 +72,17 @@ function personCells(person) {
     make("span", { title: consents.join("\n") }, day(person.enrolled_at) + until),
     stateOf(person),
     [
-      person.failures > 0 && button("Unlock", () => unlock(person.user)),
+      person.failures + person.scan_failures > 0 && button("Unlock", () => unlock(person.user)),
       button("Erase", () => erase(person.user), "danger"),
     ],
   ];
 }
 
-function stateOf({ expired, locked, retry_after_s, failures }) {
+function stateOf({ expired, locked, retry_after_s, failures, scans_locked }) {
   if (expired) return tag("Expired", "bad");
   if (retry_after_s) return tag(`Waits ${Math.ceil(retry_after_s)} s`, "warn");
   if (locked) return tag("Locked", "bad");
+  if (scans_locked) return tag("Scans locked", "warn");
   return failures ? tag(plural(failures, "failure"), "warn") : tag("Ready", "good");
 }
 
@@ -85,7 +103,7 @@ async function erase(user) {
 export async function loadDecisions() {
   const cells = (record) => [
     moment(record.time),
-    record.user ? name(record.user) : make("span", { className: "muted" }, "no profile"),
+    record.user ? name(record.user) : make("span", { className: "muted" }, record.pseudonym ? "erased" : "no profile"),
     tag(record.outcome, TONES[record.outcome]),
     record.reason !== record.outcome && record.reason,
     record.score?.toFixed(1),

@@ -2,10 +2,18 @@ import { find, make } from "./dom.js";
 import { get, post } from "./link.js";
 import { button, day, fillList, moment, name, say } from "./parts.js";
 
-const VERDICTS = { accept: "Recorded as genuine.", reject: "Recorded as forged.", discard: "Discarded." };
+const VERDICTS = { accept: "recorded as genuine", reject: "recorded as forged", discard: "discarded" };
+const WATCH_MS = 2000;
+let shown = null;
 
 export async function loadScans() {
+  hideReview();
   const reviews = await get("reviews");
+  listScans(reviews);
+  if (reviews.length) await compare(reviews[0]);
+}
+
+function listScans(reviews) {
   const cells = (info) => [
     moment(info.time),
     name(info.user),
@@ -15,17 +23,29 @@ export async function loadScans() {
     button("Compare", () => compare(info)),
   ];
   fillList("scans", ["Sent", "Id", "Reference", "Score", "Expires", ""], reviews, cells, "No scan is waiting.");
+}
+
+export function hideReview() {
+  shown = null;
   find("#review").hidden = true;
   find("#review").replaceChildren();
-  if (reviews.length) await compare(reviews[0]);
 }
+
+// A scan must not stay on the screen once it is erased or decided elsewhere.
+setInterval(async () => {
+  const watched = find("#review") && shown;
+  const reviews = watched && (await get("reviews").catch(() => null));
+  if (!reviews || shown !== watched || reviews.some(({ review }) => review === shown)) return;
+  hideReview();
+  listScans(reviews);
+}, WATCH_MS);
 
 async function compare({ review, user, time, reference }) {
   const { scan, references } = await post("reviews/show", { review });
   const close = (verdict) => async () => {
     await post("reviews/close", { review, verdict });
     await loadScans();
-    say(`${VERDICTS[verdict]} The scan is erased.`);
+    say(`The scan of ${user} is ${VERDICTS[verdict]}, and erased.`);
   };
   const column = (heading, content) => make("div", {}, make("h3", {}, heading), content);
   const pictures = references.map((src, index) => make("img", { src, alt: `Reference ${index + 1}` }));
@@ -44,6 +64,7 @@ async function compare({ review, user, time, reference }) {
       button("Discard", close("discard"), "danger"),
     ),
   );
+  shown = review;
   find("#review").hidden = false;
   scrollTo(0, 0);
 }

@@ -2,12 +2,27 @@
 import { find, make } from "./dom.js";
 import { Ink } from "./ink.js";
 import { post } from "./link.js";
-import { handling, sentence } from "./parts.js";
+import { handling, say, sentence } from "./parts.js";
 
 const dialog = find("#signing");
 const ink = new Ink(find("#ink"));
 const guide = new Ink(find("#guide"));
 let model = null;
+// Set while this tab waits for the pad, so that after a reload it can tell how that ended.
+const WAITING = "waiting for the pad";
+let wasReloaded = sessionStorage.getItem(WAITING) !== null;
+
+export async function usePad(path, request) {
+  sessionStorage.setItem(WAITING, "");
+  try {
+    const answer = await post(path, request);
+    sessionStorage.removeItem(WAITING);
+    return answer;
+  } catch (error) {
+    if (error.status) sessionStorage.removeItem(WAITING); // otherwise the page is on its way out
+    throw error;
+  }
+}
 
 find("#done").onclick = handling(() => post("done"));
 find("#clear").onclick = handling(() => post("clear"));
@@ -25,7 +40,12 @@ export function onFeed({ view, ink: points }) {
   if (points) ink.flow(points);
 }
 
-function show({ title, prompt }) {
+function show({ title, prompt, ended }) {
+  if (wasReloaded && ended) {
+    wasReloaded = false;
+    sessionStorage.removeItem(WAITING);
+    say(ended, "bad");
+  }
   ink.wipe();
   guide.wipe();
   if (!prompt) return dialog.close();

@@ -1,8 +1,8 @@
-import { find, findAll } from "./dom.js";
+import { find, findAll, make } from "./dom.js";
 import { Ink } from "./ink.js";
 import { get, post } from "./link.js";
 import { button, confirmed, fillList, handling, name, plural, say } from "./parts.js";
-import { placed, setGuide } from "./signing.js";
+import { placed, setGuide, usePad } from "./signing.js";
 
 const REPLAY_ASPECT = 0.5;
 const TAKEN = { genuine: "Saved as genuine", forgery: "Saved as a forgery", practice: "Not saved" };
@@ -32,12 +32,22 @@ export async function loadStudy() {
   ];
   fillList("study", ["Writer", "Genuine", "Forged", ""], writers, cells, "The study has no writer yet.");
   const chosen = writers.find((each) => each.writer === writer);
-  find("#bench").hidden = !chosen;
-  find("#bench h2").textContent = writer;
+  find("#writer").hidden = !chosen;
+  find("#writer h2").textContent = writer;
   for (const step of findAll("#watch, [data-take=practice], [data-take=forgery]")) {
     // A forgery counts as skilled only after the forger has watched.
     step.disabled = !chosen?.genuine || (step.id !== "watch" && !model);
   }
+  const saved = chosen ? await post("study/signatures", { writer }) : [];
+  const figure = ({ file, picture }) =>
+    make("figure", {}, make("img", { src: picture, alt: file }), make("figcaption", {}, file), button("Remove", () => drop(file), "danger"));
+  find("#saved").replaceChildren(...saved.map(figure));
+}
+
+async function drop(file) {
+  await post("study/drop", { writer, file });
+  if (file === lastSaved) showTaken(null);
+  await loadStudy();
 }
 
 async function choose(chosen) {
@@ -51,7 +61,7 @@ async function choose(chosen) {
 }
 
 function showTaken(taken, label) {
-  lastSaved = taken && label !== "practice" ? label : null;
+  lastSaved = taken?.file;
   Object.assign(find("#taken"), { src: taken?.picture ?? "data:,", hidden: !taken });
   const note = taken && `${TAKEN[label]}, ${taken.duration_s.toFixed(1)} s.`;
   find("#taken-note").textContent = note ?? "The last signature shows here.";
@@ -61,7 +71,7 @@ function showTaken(taken, label) {
 async function take(label) {
   setGuide(label === "practice" ? model : null);
   try {
-    showTaken(await post("study/take", { writer, label }), label);
+    showTaken(await usePad("study/take", { writer, label }), label);
   } finally {
     setGuide(null);
   }
@@ -99,11 +109,7 @@ async function erase(chosen) {
 find("#watch").onclick = handling(watch);
 for (const each of findAll("[data-take]")) each.onclick = handling(() => take(each.dataset.take));
 
-find("#drop").onclick = handling(async () => {
-  await post("study/drop", { writer, label: lastSaved });
-  showTaken(null);
-  await loadStudy();
-});
+find("#drop").onclick = handling(() => drop(lastSaved));
 
 find("#add-writer").onclick = handling(async () => {
   if (!(await confirmed("The writer’s consent", `“${study.consent}”`, "The writer agrees"))) return;

@@ -22,6 +22,7 @@ export function takeFragment() {
 // Unlike a cookie, session storage is closed to servers on this host's other ports.
 const slot = `key ${location.pathname}`;
 export const keepKey = (key) => sessionStorage.setItem(slot, key);
+export const dropKey = () => sessionStorage.removeItem(slot);
 export const hasKey = () => sessionStorage.getItem(slot) !== null;
 
 async function request(path, options) {

@@ -23,23 +23,23 @@ def enroll_cast(admin: Admin) -> None:
         admin.enroll(name, references, consent=CONSENT)
 
 
-def queue_a_scan(admin: Admin) -> None:
+def queue_a_scan(admin: Admin, name: str = "Grace") -> None:
     """Leave one uncertain scan for the desk to judge. Without the `scans` extra, none."""
     with suppress(ImportError, InputError):
         from paraph_verifier.matching.scans.rendering import render
 
-        grace = CAST["Grace"]
-        scans = [render(grace.genuine(n)) for n in range(DEFAULT_REFERENCES)]
-        admin.enroll("Grace", scans, consent=CONSENT, mode="add")
-        # Her hand shakes more after an accept and less after a rejection, until neither comes.
+        writer = CAST[name]
+        scans = [render(writer.genuine(n)) for n in range(DEFAULT_REFERENCES)]
+        admin.enroll(name, scans, consent=CONSENT, mode="add")
+        # The hand shakes more after an accept and less after a rejection, until neither comes.
         tremor = 0.05
         for n in range(DEFAULT_REFERENCES, DEFAULT_REFERENCES + MOST_SCANS):
-            outcome = admin.submit("Grace", render(_shaken(grace.genuine(n), tremor))).outcome
+            outcome = admin.submit(name, render(_shaken(writer.genuine(n), tremor))).outcome
             if outcome is Outcome.ACCEPT:
                 tremor *= 1.4
             elif outcome is Outcome.REJECT:
                 tremor /= 1.3
-                admin.unlock("Grace")
+                admin.unlock(name)
             else:
                 return
 
