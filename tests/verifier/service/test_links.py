@@ -7,13 +7,15 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
+import psycopg
 import pytest
 
 from paraph.admin import Admin, AsyncAdmin
 from paraph.client import Client
 from paraph.link import HEARTBEAT_TIMEOUT_MS
+from paraph.messages.admin import Unlock
 from paraph.messages.base import Refusal, Role
 from paraph.scan import Scan
 from tests.commands import paraph
@@ -23,7 +25,8 @@ from tests.site import Site
 
 @pytest.fixture(scope="module")
 def site(postgres, tmp_path_factory):
-    with Site(tmp_path_factory.mktemp("site"), postgres.new_database(), verifiers=1) as site:
+    with Site(tmp_path_factory.mktemp("site"), database := postgres.new_database(), 1) as site:
+        site.database = database
         yield site
 
 
@@ -80,6 +83,18 @@ def test_a_stalled_name_lookup_leaves_the_other_verifiers_reachable(site):
         [sys.executable, "-c", code], env=environment, capture_output=True, text=True, timeout=60
     )
     assert done.stdout.strip() == site.admin.status().version
+
+
+def test_a_door_connects_while_every_admin_thread_is_taken(site):
+    home, verifier = site.door("early"), site.verifiers[0]
+    with psycopg.connect(site.database) as blocker, ExitStack() as stack:
+        blocker.execute("SELECT 1 FROM records WHERE kind = 'state' FOR UPDATE")
+        for _ in range(12):
+            wire = stack.enter_context(Wire(verifier.home, Role.ADMIN))
+            wire.send(Unlock("ada"))
+            wire.flush()
+        with Client(home) as client:
+            assert client.status().version
 
 
 def test_a_message_of_many_frames_is_refused_and_the_next_is_read(verifier):

@@ -106,6 +106,7 @@ class PadLease:
 
     def hear(self, message: Message) -> None:
         is_wanted = self._is_decided or not (self.session.ended or self._now() >= self._deadline)
+        self.is_silent = False
         match message:
             case m.Armed():
                 self._answer_due = inf
