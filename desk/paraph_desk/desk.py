@@ -13,7 +13,7 @@ from paraph.errors import InputError
 from paraph.messages.client import Event, Ink
 from paraph.web.exchange import Problem
 from paraph.web.feed import Feed
-from paraph_desk.session import Session
+from paraph_desk.session import DeskAccess
 
 SIGNING_TIME_S = 120  # for each signature; people at a desk ask questions
 NOBODY_SIGNS: dict[str, object] = {"prompt": None}
@@ -22,7 +22,9 @@ Answer = TypeVar("Answer")
 
 
 class Desk:
-    def __init__(self, session: Session, pad: str | None = None, home: Path | None = None) -> None:
+    def __init__(
+        self, session: DeskAccess, pad: str | None = None, home: Path | None = None
+    ) -> None:
         self.session = session
         self.pad = pad
         self.feed = Feed(NOBODY_SIGNS)

@@ -22,11 +22,11 @@ CONSENT = (
 )
 
 
-class Person(Strict, frozen=True):
+class PersonRequest(Strict, frozen=True):
     user: str
 
 
-class Enrollment(Person, frozen=True):
+class EnrollRequest(PersonRequest, frozen=True):
     consent: Literal[True]
     note: Annotated[str, Meta(max_length=200)] = ""
     mode: EnrollMode = "new"
@@ -38,7 +38,7 @@ class ReviewName(Strict, frozen=True):
     review: str
 
 
-class Verdict(ReviewName, frozen=True):
+class VerdictRequest(ReviewName, frozen=True):
     verdict: Literal["accept", "reject", "discard"]
 
 
@@ -50,7 +50,7 @@ class Records:
         return answer(await self._desk.admin.users())
 
     async def enroll(self, request: Request) -> Response:
-        asked = await read_body(request, Enrollment)
+        asked = await read_body(request, EnrollRequest)
 
         async def enroll(admin: AsyncAdmin, on_event: OnEvent) -> User:
             return await admin.enroll(
@@ -67,11 +67,11 @@ class Records:
         return answer(await self._desk.use_pad(request, f"Enrolling {asked.user}", enroll))
 
     async def unlock(self, request: Request) -> Response:
-        person = await read_body(request, Person)
+        person = await read_body(request, PersonRequest)
         return answer(await self._desk.admin.unlock(person.user))
 
     async def erase(self, request: Request) -> Response:
-        person = await read_body(request, Person)
+        person = await read_body(request, PersonRequest)
         await self._desk.admin.erase(person.user)
         return done()
 
@@ -96,6 +96,6 @@ class Records:
         return answer({"scan": scan, "references": references})
 
     async def close_review(self, request: Request) -> Response:
-        asked = await read_body(request, Verdict)
+        asked = await read_body(request, VerdictRequest)
         await self._desk.admin.close_review(asked.review, asked.verdict)
         return done()

@@ -7,7 +7,7 @@ from paraph.web.server import address, listen, serving, until_stopped
 from paraph_desk.corpus import Corpus
 from paraph_desk.desk import Desk
 from paraph_desk.routes import desk_app
-from paraph_desk.session import Session
+from paraph_desk.session import DeskAccess
 
 
 async def run(port: int, idle_minutes: float, pad: str | None, study: Path | None) -> None:
@@ -15,7 +15,7 @@ async def run(port: int, idle_minutes: float, pad: str | None, study: Path | Non
         admin.status()  # says at once if the verifier is away, or this user is no admin
     corpus = Corpus(study) if study else None
     listener = listen(port)
-    session = Session(idle_minutes * 60)
+    session = DeskAccess(idle_minutes * 60)
     desk = Desk(session, pad)
     async with serving(desk_app(desk, corpus), listener), desk:
         link = f"{address(listener.getsockname()[1])}#{session.issue_ticket()}"

@@ -16,7 +16,7 @@ class Ticket(Strict, frozen=True):
     ticket: str
 
 
-class Session:
+class DeskAccess:
     """A ticket in the printed link buys the key, once. So a browser's history opens nothing."""
 
     def __init__(self, idle_s: float) -> None:

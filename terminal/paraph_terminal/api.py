@@ -11,9 +11,9 @@ from starlette.responses import Response
 from paraph.errors import Fault
 from paraph.messages.client import MAX_TIMEOUT_S
 from paraph.web.exchange import Problem, answer, read_body
-from paraph_terminal.attempt import Attempt
+from paraph_terminal.signing_request import SigningRequest
 from paraph_terminal.terminal import Terminal
-from paraph_terminal.transactions import AttemptRequest, Transaction, Transactions
+from paraph_terminal.transactions import AttemptRequest, Remembered, Transactions
 
 MAX_WAITERS = 64
 CANCEL_WAIT_S = 30
@@ -56,8 +56,8 @@ class Api:
             await asyncio.sleep(10)
             self._transactions.forget_old(time.monotonic())
 
-    def _begin(self, asked: AttemptRequest) -> Transaction:
-        attempt = Attempt(
+    def _begin(self, asked: AttemptRequest) -> Remembered:
+        attempt = SigningRequest(
             asked.id,
             "api",
             caption=asked.name or asked.id,
@@ -80,7 +80,7 @@ class Api:
                 return wait_s
         raise Problem(400, "bad-request", f"`wait` must be 0 to {MAX_TIMEOUT_S} seconds")
 
-    async def _report(self, transaction: Transaction, wait_s: float, status: int = 200) -> Response:
+    async def _report(self, transaction: Remembered, wait_s: float, status: int = 200) -> Response:
         self._waiters += 1
         try:
             with suppress(TimeoutError):

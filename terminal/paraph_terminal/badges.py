@@ -6,9 +6,9 @@ import logging
 from pathlib import Path
 
 from paraph.errors import InputError
-from paraph_terminal.attempt import Attempt
 from paraph_terminal.badge_list import BadgeList, Holder, canonical
 from paraph_terminal.screens import Screen
+from paraph_terminal.signing_request import SigningRequest
 from paraph_terminal.terminal import Terminal
 
 SHOWN_DIGITS = 4
@@ -45,11 +45,11 @@ class Badges:
             await waiting.ended.wait()
         terminal.begin(attempt)
 
-    def _attempt_for(self, typed: str, holders: dict[str, Holder]) -> Attempt:
+    def _attempt_for(self, typed: str, holders: dict[str, Holder]) -> SigningRequest:
         # A name would mark the badge as a known one, and tell its finder what to sign.
         caption = self._terminal.texts.badge.replace("{digits}", f"…{typed[-SHOWN_DIGITS:]}")
         badge = canonical(typed)
         if holder := holders.get(badge):
-            return Attempt(holder.user, "badge", caption, name=holder.name or holder.user)
+            return SigningRequest(holder.user, "badge", caption, name=holder.name or holder.user)
         pseudonym = hmac.digest(self._secret, f"badge {badge}".encode(), "sha256").hex()[:16]
-        return Attempt(f"unknown-badge-{pseudonym}", "badge", caption, is_unknown_badge=True)
+        return SigningRequest(f"unknown-badge-{pseudonym}", "badge", caption, is_unknown_badge=True)

@@ -16,7 +16,7 @@ MIN_TOKEN_LENGTH = 20
 _LAUNCHER_START = b"<!doctype html><title>Paraph launcher</title>"
 
 
-class Keys(NamedTuple):
+class AccessKeys(NamedTuple):
     """`page` sees the ink and may clear or cancel. `monitor` reads health and metrics."""
 
     api: str
@@ -32,10 +32,10 @@ class Keys(NamedTuple):
         return cls(token, page, monitor)
 
     def __repr__(self) -> str:
-        return "<Keys>"
+        return "<AccessKeys>"
 
 
-def load_keys(places: Places) -> Keys:
+def load_keys(places: Places) -> AccessKeys:
     """Makes the token on first use."""
     path = places.secret(TERMINAL_TOKEN)
     try:
@@ -53,7 +53,7 @@ def load_keys(places: Places) -> Keys:
             f"{path} must hold one line of {MIN_TOKEN_LENGTH} or more ASCII characters "
             "without spaces; delete it for a new one"
         )
-    return Keys.derive(token)
+    return AccessKeys.derive(token)
 
 
 def write_launcher(path: Path, url: str) -> None:

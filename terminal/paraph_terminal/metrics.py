@@ -7,7 +7,7 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 
 from paraph.outcome import Outcome
-from paraph_terminal.attempt import Source
+from paraph_terminal.signing_request import Source
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

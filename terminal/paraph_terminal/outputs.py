@@ -14,7 +14,7 @@ import msgspec
 from paraph.errors import Fault, InputError
 from paraph.settings.terminal import HookSettings, RelaySettings
 from paraph_terminal import relay
-from paraph_terminal.attempt import Attempt
+from paraph_terminal.signing_request import SigningRequest
 
 MAX_RUNNING_HOOKS = 16
 # These speak to systemd for the terminal, or lead to its keys.
@@ -29,7 +29,7 @@ class Relay:
         assert keeper.stdout
         self._orders, self._reports = keeper.stdin, keeper.stdout
 
-    def pulse(self, _: Attempt) -> None:
+    def pulse(self, _: SigningRequest) -> None:
         self._orders.write(relay.order())
 
     async def report(self) -> None:
@@ -68,7 +68,7 @@ class Hook:
         self._on_failure = on_failure
         self._running: set[asyncio.Task[None]] = set()
 
-    def start(self, attempt: Attempt) -> None:
+    def start(self, attempt: SigningRequest) -> None:
         if len(self._running) >= MAX_RUNNING_HOOKS:
             self._fail(f"was skipped, as {MAX_RUNNING_HOOKS} are still running")
             return
@@ -108,7 +108,7 @@ class Hook:
         self._on_failure()
 
 
-def _event(attempt: Attempt) -> bytes:
+def _event(attempt: SigningRequest) -> bytes:
     assert attempt.result
     event = {
         "id": attempt.user,

@@ -12,12 +12,12 @@ from paraph.web.guard import needs_key
 from paraph.web.server import application
 from paraph_terminal import metrics, openapi
 from paraph_terminal.api import Api
-from paraph_terminal.keys import Keys
+from paraph_terminal.keys import AccessKeys
 from paraph_terminal.terminal import CheckDevices, Terminal
 
 
 def terminal_app(
-    terminal: Terminal, api: Api, keys: Keys, check_devices: CheckDevices | None = None
+    terminal: Terminal, api: Api, keys: AccessKeys, check_devices: CheckDevices | None = None
 ) -> Starlette:
     routes = [
         *_page_routes(terminal, keys),
@@ -27,7 +27,7 @@ def terminal_app(
     return application(Path(__file__).parent / "static" / "signer.html", routes)
 
 
-def _page_routes(terminal: Terminal, keys: Keys) -> list[Route]:
+def _page_routes(terminal: Terminal, keys: AccessKeys) -> list[Route]:
     return [
         Route("/feed", needs_key(terminal.feed.endpoint, keys.page)),
         Route("/clear", needs_key(acting(terminal.clear), keys.page), methods=["POST"]),
@@ -36,7 +36,7 @@ def _page_routes(terminal: Terminal, keys: Keys) -> list[Route]:
     ]
 
 
-def _api_routes(api: Api, keys: Keys) -> list[Route]:
+def _api_routes(api: Api, keys: AccessKeys) -> list[Route]:
     async def description(_: Request) -> Response:
         return answer(openapi.describe())
 
@@ -51,7 +51,7 @@ def _api_routes(api: Api, keys: Keys) -> list[Route]:
 
 
 def _monitor_routes(
-    terminal: Terminal, keys: Keys, check_devices: CheckDevices | None
+    terminal: Terminal, keys: AccessKeys, check_devices: CheckDevices | None
 ) -> list[Route]:
     async def check() -> dict[str, bool]:
         devices = await check_devices() if check_devices else {}

@@ -17,15 +17,15 @@ from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.settings.terminal import TerminalSettings
 from paraph.web.feed import Feed
-from paraph_terminal.attempt import Attempt
 from paraph_terminal.metrics import Metrics
 from paraph_terminal.screens import TROUBLES, Screen, screen_for
+from paraph_terminal.signing_request import SigningRequest
 from paraph_terminal.texts import translated
 
 STATUS_INTERVAL_S = 1.0
 STATUS_LIMIT_S = 5.0
 
-Output = Callable[[Attempt], None]
+Output = Callable[[SigningRequest], None]
 CheckDevices = Callable[[], Awaitable[dict[str, bool]]]
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Terminal:
     ) -> None:
         self.settings = settings
         self.status: Status | None = None
-        self.attempt: Attempt | None = None
+        self.attempt: SigningRequest | None = None
         self.metrics = Metrics()
         self.texts = translated(settings.texts)
         self.devices: dict[str, bool] = {}  # whether each part of reading badges works
@@ -69,7 +69,7 @@ class Terminal:
     def is_signing(self) -> bool:
         return self._screen.state == "signing"
 
-    def begin(self, attempt: Attempt) -> bool:
+    def begin(self, attempt: SigningRequest) -> bool:
         """False while another attempt is open."""
         if self.attempt or self._closing:
             return False
@@ -145,7 +145,7 @@ class Terminal:
         self._screen = screen
         self.feed.show(screen)
 
-    def _on_event(self, attempt: Attempt, event: Event) -> None:
+    def _on_event(self, attempt: SigningRequest, event: Event) -> None:
         if isinstance(event, Ink):
             self.feed.draw(event.points)
         elif attempt.is_cancelled:
@@ -154,7 +154,7 @@ class Terminal:
             about = (attempt.caption, attempt.detail, event.pad.aspect)
             self._show(Screen("signing", *about, event.reason is not None, left_s=event.left_s))
 
-    async def _run(self, attempt: Attempt) -> None:
+    async def _run(self, attempt: SigningRequest) -> None:
         started = time.monotonic()
         try:
             result = await self._signer.verify(

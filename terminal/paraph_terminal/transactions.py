@@ -11,7 +11,7 @@ from paraph.messages.client import MAX_REFERENCE_LENGTH, Receipt, Timeout
 from paraph.names import user_id
 from paraph.outcome import Outcome
 from paraph.web.exchange import Problem, Strict
-from paraph_terminal.attempt import Attempt
+from paraph_terminal.signing_request import SigningRequest
 
 MAX_REMEMBERED = 10_000
 REMEMBER_S = 24 * 3600
@@ -53,9 +53,9 @@ class AttemptReport(msgspec.Struct, frozen=True, omit_defaults=True):
     picture_svg: str | None = None
 
 
-class Transaction(NamedTuple):
+class Remembered(NamedTuple):
     request: AttemptRequest
-    attempt: Attempt
+    attempt: SigningRequest
     started: float
 
     def report(self) -> AttemptReport:
@@ -69,19 +69,19 @@ class Transaction(NamedTuple):
 
 class Transactions:
     def __init__(self) -> None:
-        self._known: OrderedDict[str, Transaction] = OrderedDict()
-        self._pictured: OrderedDict[str, Transaction] = OrderedDict()
+        self._known: OrderedDict[str, Remembered] = OrderedDict()
+        self._pictured: OrderedDict[str, Remembered] = OrderedDict()
 
-    def find(self, reference: str) -> Transaction | None:
+    def find(self, reference: str) -> Remembered | None:
         return self._known.get(reference)
 
-    def get(self, reference: str) -> Transaction:
+    def get(self, reference: str) -> Remembered:
         if transaction := self.find(reference):
             return transaction
         raise Problem(404, "unknown-reference", "no attempt with that reference is remembered")
 
-    def add(self, request: AttemptRequest, attempt: Attempt) -> Transaction:
-        transaction = Transaction(request, attempt, time.monotonic())
+    def add(self, request: AttemptRequest, attempt: SigningRequest) -> Remembered:
+        transaction = Remembered(request, attempt, time.monotonic())
         self._known[request.reference] = transaction
         if request.picture:
             self._pictured[request.reference] = transaction
@@ -96,7 +96,7 @@ class Transactions:
         _take_older(self._known, now - REMEMBER_S)
 
 
-def _take_older(table: OrderedDict[str, Transaction], limit: float) -> list[Transaction]:
+def _take_older(table: OrderedDict[str, Remembered], limit: float) -> list[Remembered]:
     taken = []
     while (oldest := next(iter(table.values()), None)) and oldest.started < limit:
         if oldest.attempt.result is None:

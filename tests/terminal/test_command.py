@@ -8,9 +8,9 @@ from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.places import Places
 from paraph_terminal import transactions
-from paraph_terminal.attempt import Attempt
 from paraph_terminal.keys import load_keys, write_launcher
 from paraph_terminal.screens import Screen, screen_for
+from paraph_terminal.signing_request import SigningRequest
 from tests.commands import paraph
 
 
@@ -87,7 +87,7 @@ def test_the_page_gets_no_reason_and_no_name_with_a_refusal(outcome):
 def test_transactions_are_forgotten_by_age_and_number_and_pictures_sooner():
     table = transactions.Transactions()
     for number in range(transactions.MAX_REMEMBERED + 1):
-        attempt = Attempt("ada", "api", "ada")
+        attempt = SigningRequest("ada", "api", "ada")
         attempt.end(Result(Outcome.ACCEPT, picture_svg="<svg/>"))
         last = table.add(transactions.AttemptRequest("ada", str(number), picture=True), attempt)
     assert table.find("0") is None

@@ -25,7 +25,7 @@ from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
 
-class Scored(NamedTuple):
+class ScoredFile(NamedTuple):
     probe: Specimen
     decision: Decision
     pass_mark: float
@@ -74,7 +74,12 @@ class FileJudge:
             return self._judge.recorder.record(transaction, case, claimant, result)
 
     def _apply(
-        self, transaction: Transaction, case: Case, person: Person, failures: int, scored: Scored
+        self,
+        transaction: Transaction,
+        case: Case,
+        person: Person,
+        failures: int,
+        scored: ScoredFile,
     ) -> Result:
         probe, decision, own = scored.probe, scored.decision, scored.fingerprint
         if is_replay(own, [*scored.known, *people.read_fingerprints(transaction, person)]):
@@ -99,9 +104,9 @@ class FileJudge:
         return Result(Outcome.ACCEPT)
 
 
-def _score(profile: Profile, probe: Specimen) -> Scored:
+def _score(profile: Profile, probe: Specimen) -> ScoredFile:
     references, known = profile.prepared(type(probe))
     pipeline = references.pipeline
     decision = pipeline.decide(references, pipeline.probe_features(probe))
     pass_mark = pipeline.thresholds.accept
-    return Scored(probe, decision, pass_mark, fingerprint(probe), known, place_of(probe))
+    return ScoredFile(probe, decision, pass_mark, fingerprint(probe), known, place_of(probe))

@@ -10,7 +10,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from paraph.errors import InputError
 from paraph.formats import inkml_trace, samples
-from paraph.formats.inkml_context import Channel, Context, Contexts, number
+from paraph.formats.inkml_context import Context, Contexts, TraceChannel, number
 from paraph.formats.options import PER_SECOND, ReadOptions
 from paraph.formats.samples import MM_PER_UNIT, Column, decimal
 from paraph.signature import MAX_PAD_NAME, Point, Signature
@@ -128,11 +128,11 @@ def _positions(traces: list[_Trace]) -> tuple[Column, Column, float | None]:
     return axes["X"], axes["Y"], _density(first) if first.units in MM_PER_UNIT else None
 
 
-def _stated(trace: _Trace, name: str) -> Channel:
-    return trace.context.channel(name) or Channel(name)
+def _stated(trace: _Trace, name: str) -> TraceChannel:
+    return trace.context.channel(name) or TraceChannel(name)
 
 
-def _density(channel: Channel) -> float:
+def _density(channel: TraceChannel) -> float:
     return max(channel.resolution / MM_PER_UNIT.get(channel.units or "", 1), 1e-12)
 
 

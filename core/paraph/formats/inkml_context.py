@@ -13,7 +13,7 @@ MAX_CONTEXTS = 1000
 MAX_INHERITANCE = 32
 
 
-class Channel(NamedTuple):
+class TraceChannel(NamedTuple):
     name: str
     units: str | None = None
     resolution: float = 1  # values to one of `units`
@@ -24,12 +24,12 @@ class Channel(NamedTuple):
 
 
 class Context(NamedTuple):
-    channels: tuple[Channel, ...] = (Channel("X"), Channel("Y"))
+    channels: tuple[TraceChannel, ...] = (TraceChannel("X"), TraceChannel("Y"))
     regular: int = 2  # the rest are intermittent
     rate_hz: float | None = None
     start_ms: float = 0
 
-    def channel(self, name: str) -> Channel | None:
+    def channel(self, name: str) -> TraceChannel | None:
         return next((channel for channel in self.channels if channel.name == name), None)
 
 
@@ -130,8 +130,8 @@ def _trace_format(layout: Element, source: Element | None) -> Context:
     return Context(channels, len(regular), rate_hz if rate_hz and rate_hz > 0 else None)
 
 
-def _channel(element: Element, resolution: Element | None) -> Channel:
-    channel = Channel(
+def _channel(element: Element, resolution: Element | None) -> TraceChannel:
+    channel = TraceChannel(
         name=element.get("name", "").strip().upper(),
         units=element.get("units", "").strip().lower() or None,
         sign=-1 if element.get("orientation") == "-ve" else 1,

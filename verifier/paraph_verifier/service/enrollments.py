@@ -16,7 +16,7 @@ from paraph.settings.verifier import VerifierSettings
 from paraph.signature import Signature
 from paraph_verifier.registrar import Application, Registrar
 from paraph_verifier.service.lease import PadLease
-from paraph_verifier.service.pads import Pads
+from paraph_verifier.service.pads import ConnectedPads
 from paraph_verifier.service.session import Ended, Session
 from paraph_verifier.service.workers import Workers
 
@@ -25,7 +25,11 @@ MAX_REPEATS = 5  # signatures asked for again, before the enrollment is refused
 
 class Enrollments:
     def __init__(
-        self, registrar: Registrar, pads: Pads, workers: Workers, settings: VerifierSettings
+        self,
+        registrar: Registrar,
+        pads: ConnectedPads,
+        workers: Workers,
+        settings: VerifierSettings,
     ) -> None:
         self._registrar = registrar
         self._pads = pads

@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 MAX_PADS = 4096
 
 
-class Pads:
+class ConnectedPads:
     """`patience_s` is how long a daemon may take to arm a pad."""
 
     def __init__(self, patience_s: float) -> None:

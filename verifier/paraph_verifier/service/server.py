@@ -29,7 +29,7 @@ from paraph_verifier.roster import Roster
 from paraph_verifier.service.enrollments import Enrollments
 from paraph_verifier.service.gate import Gate
 from paraph_verifier.service.listener import Listener, Peer
-from paraph_verifier.service.pads import Pads
+from paraph_verifier.service.pads import ConnectedPads
 from paraph_verifier.service.requests import Handler, Requests
 from paraph_verifier.service.session import Caller, Session
 from paraph_verifier.service.verifying import Verifying
@@ -55,7 +55,7 @@ class Server:
         self._store = store
         self._version = version("paraph")
         self._workers = Workers(settings.answer_within_s, self._stop)
-        self._pads = Pads(settings.answer_within_s)
+        self._pads = ConnectedPads(settings.answer_within_s)
         self._judge = Judge(store, matcher, settings)
         self._keyring = Keyring(store)
         file_judge = FileJudge(store, self._judge, settings)

@@ -15,7 +15,7 @@ from paraph_verifier.file_judge import FileJudge
 from paraph_verifier.judge import Judge
 from paraph_verifier.policy.rate_limit import RateLimit
 from paraph_verifier.service.attempt import Attempt
-from paraph_verifier.service.pads import Pads
+from paraph_verifier.service.pads import ConnectedPads
 from paraph_verifier.service.session import Ended, Session
 from paraph_verifier.service.workers import Workers
 
@@ -27,7 +27,7 @@ class Verifying:
         self,
         judge: Judge,
         file_judge: FileJudge,
-        pads: Pads,
+        pads: ConnectedPads,
         workers: Workers,
         settings: VerifierSettings,
     ) -> None:

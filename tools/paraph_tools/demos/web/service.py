@@ -17,10 +17,10 @@ from paraph.web.server import address, application, serving, until_stopped
 from paraph_desk.corpus import Corpus
 from paraph_desk.desk import Desk
 from paraph_desk.routes import desk_app
-from paraph_desk.session import Session
+from paraph_desk.session import DeskAccess
 from paraph_terminal.api import Api
 from paraph_terminal.badges import Badges
-from paraph_terminal.keys import Keys, load_keys
+from paraph_terminal.keys import AccessKeys, load_keys
 from paraph_terminal.routes import terminal_app
 from paraph_terminal.terminal import Terminal
 from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
@@ -39,7 +39,7 @@ class Badge(Strict, frozen=True):
 
 async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
     keys = load_keys(Places.find(sandbox.home))
-    desk = Desk(Session(idle_s=math.inf), home=sandbox.home)
+    desk = Desk(DeskAccess(idle_s=math.inf), home=sandbox.home)
     await asyncio.to_thread(enroll_cast, sandbox.admin())
     stage = Stage(sandbox, desk)
     terminal = Terminal(SETTINGS, [stage.open_door], sandbox.home)
@@ -61,7 +61,7 @@ async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
 
 
 def _stage_routes(
-    stage: Stage, badges: Badges, terminal: Terminal, desk: Desk, keys: Keys
+    stage: Stage, badges: Badges, terminal: Terminal, desk: Desk, keys: AccessKeys
 ) -> list[BaseRoute]:
     async def frames(_: Request) -> Response:
         ticket = desk.session.issue_ticket()

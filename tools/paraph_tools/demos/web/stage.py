@@ -13,7 +13,7 @@ from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.web.exchange import Strict, answer, done, read_body
 from paraph.web.feed import Feed
 from paraph_desk.desk import Desk
-from paraph_terminal.attempt import Attempt
+from paraph_terminal.signing_request import SigningRequest
 from paraph_tools.demos.web.cast import CAST
 from paraph_tools.demos.web.pen import Frames, VisitorPen
 from paraph_tools.simulated.sandbox import Sandbox
@@ -44,7 +44,7 @@ class Stage:
         self._desk = desk
         self._turns = itertools.count(DEFAULT_REFERENCES)
 
-    def open_door(self, attempt: Attempt) -> None:
+    def open_door(self, attempt: SigningRequest) -> None:
         if attempt.source == "badge":
             self._change("open", True)
             asyncio.get_running_loop().call_later(DOOR_OPEN_S, self._change, "open", False)

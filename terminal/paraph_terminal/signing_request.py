@@ -11,7 +11,7 @@ Source = Literal["badge", "api"]
 
 
 @dataclass(eq=False)
-class Attempt:
+class SigningRequest:
     """`caption` says who is signing. `name` is shown only once the signature is accepted."""
 
     user: str
