@@ -1,8 +1,9 @@
 """`compare --batch`: a line of JSON in, a line of JSON out, on all cores."""
 
 import io
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 import msgspec
@@ -17,7 +18,6 @@ MAX_LINE_LENGTH = 1 << 20
 WINDOW_LINES = 16_384
 WINDOW_LENGTH = 16 << 20
 LEAST_LINES_PER_TASK = 16
-FILES_AHEAD = 32
 SHAPE = '{"references": [PATH, ...], "probe": PATH}'
 
 
@@ -29,7 +29,6 @@ class Request(msgspec.Struct, frozen=True):
 class Line(NamedTuple):
     number: int
     request: Request | InputError
-    lone_probe: str | None  # the probe, if nothing else in the window names it
 
 
 _decoder = msgspec.json.Decoder(Request)
@@ -41,7 +40,7 @@ def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | 
     tasks = (task for window in _windows(source) for task in _tasks(window, jobs))
     early: dict[int, bytes] = {}
     due = 0
-    for answers in parallel_map(lambda task: list(_answers(comparer, task)), tasks, jobs):
+    for answers in parallel_map(partial(_answers, comparer), tasks, jobs):
         early.update(answers)
         while due in early:
             sink.write(early.pop(due) + b"\n")
@@ -49,13 +48,8 @@ def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | 
         sink.flush()
 
 
-def _answers(comparer: Comparer, task: Sequence[Line]) -> Iterator[tuple[int, bytes]]:
-    for start in range(0, len(task), FILES_AHEAD):
-        lines = task[start : start + FILES_AHEAD]
-        comparer.look_ahead(line.lone_probe for line in lines if line.lone_probe)
-        for number, request, _ in lines:
-            yield number, _answer(comparer, request)
-            comparer.put_down()
+def _answers(comparer: Comparer, task: Sequence[Line]) -> dict[int, bytes]:
+    return {number: _answer(comparer, request) for number, request in task}
 
 
 def _answer(comparer: Comparer, request: Request | InputError) -> bytes:
@@ -73,22 +67,15 @@ def _answer(comparer: Comparer, request: Request | InputError) -> bytes:
 
 
 def _windows(source: BinaryIO) -> Iterator[list[Line]]:
-    window: dict[int, Request | InputError] = {}
+    window: list[Line] = []
     size = 0
     for number, line in enumerate(_lines(source)):
-        window[number] = _request(line)
+        window.append(Line(number, _request(line)))
         size += len(line)
         if len(window) == WINDOW_LINES or size > WINDOW_LENGTH:
-            yield _with_lone_probes(window)
-            window, size = {}, 0
-    yield _with_lone_probes(window)
-
-
-def _with_lone_probes(window: dict[int, Request | InputError]) -> list[Line]:
-    valid = {number: each for number, each in window.items() if isinstance(each, Request)}
-    uses = Counter(path for each in valid.values() for path in (each.probe, *each.references))
-    lone = {number: each.probe for number, each in valid.items() if uses[each.probe] == 1}
-    return [Line(number, request, lone.get(number)) for number, request in window.items()]
+            yield window
+            window, size = [], 0
+    yield window
 
 
 def _lines(source: BinaryIO) -> Iterator[str]:

@@ -59,7 +59,7 @@ def test_the_exit_status_tells_the_decision(files):
     [
         ([], "one reference or more"),
         (["untimed"], "untimed.json: the signature has no time"),
-        (["ada1", "--method", "magic"], "choose from motion, kholmatov"),
+        (["ada1", "--method", "magic"], "choose from motion, elastic"),
         (["ada1", "--method", "envelope"], "checks a scan against scans"),
         (["ada1", "--model", "ada2"], "not a Paraph model"),
         (["ada1", "--batch", "ada2"], "--batch takes its files from its lines"),

@@ -3,9 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple, cast
-
-import msgspec
+from itertools import filterfalse
+from typing import NamedTuple
 
 from paraph.errors import InputError
 from paraph.formats.samples import check_row_count
@@ -13,7 +12,6 @@ from paraph.formats.samples import check_row_count
 MAX_HEADER_LINES = 20
 
 _SEPARATORS = str.maketrans(',;"|', "    ")
-_NUMBERS = msgspec.json.Decoder(list[float | None])
 
 
 class Table(NamedTuple):
@@ -41,7 +39,7 @@ def read_table(text: str, widths: Sequence[int], layout: str) -> Table:
     width = len(body[0].split())
     if width not in widths:
         raise InputError(f"line {first + 1} has {width} values, but {layout}")
-    columns = _tidy_columns(body, width) or _any_columns(body, width, first + 1)
+    columns = _columns(body, width, first + 1)
     return Table("\n".join(lines[:first]).translate(_SEPARATORS), columns)
 
 
@@ -60,38 +58,31 @@ def _spaced(lines: list[str]) -> list[str]:
     return [line.translate(_SEPARATORS) for line in lines]
 
 
-def _tidy_columns(lines: list[str], width: int) -> list[list[float]] | None:
-    """Rows with single spaces are nearly JSON, which reads several times faster."""
-    text, row_ends = " null ".join(lines), len(lines) - 1
-    if "," in text or text.count("n") != row_ends:
-        return None
+def _columns(lines: list[str], width: int, first_number: int) -> list[list[float]]:
+    rows = list(map(str.split, lines))
     try:
-        values = _NUMBERS.decode(f"[{text.replace(' ', ',')}]")
-    except msgspec.DecodeError:
-        return None
-    stride = width + 1
-    if values[width::stride] != [None] * row_ends or len(values) != row_ends * stride + width:
-        return None
-    return cast(list[list[float]], [values[index::stride] for index in range(width)])
+        columns = [list(map(float, cells)) for cells in zip(*filter(None, rows), strict=True)]
+        if all(math.isfinite(sum(column)) for column in columns):
+            return columns
+    except ValueError:
+        pass
+    raise InputError(_first_fault(rows, width, first_number))
 
 
-def _any_columns(lines: list[str], width: int, first_number: int) -> list[list[float]]:
-    rows = []
-    for number, cells in enumerate(map(str.split, lines), first_number):
+def _first_fault(rows: list[list[str]], width: int, first_number: int) -> str:
+    for number, cells in enumerate(rows, first_number):
         if len(cells) not in (0, width):
-            raise InputError(
+            return (
                 f"line {number} has {len(cells)} values where the others have {width}; "
                 "the file is cut short or damaged"
             )
-        if cells:
-            rows.append([_number(cell, number) for cell in cells])
-    return list(map(list, zip(*rows, strict=True)))
+        for cell in filterfalse(_is_finite, cells):
+            return f"line {number}: {cell[:30]!r} is not a finite number"
+    return "its numbers are too large"
 
 
-def _number(cell: str, line: int) -> float:
+def _is_finite(cell: str) -> bool:
     try:
-        if math.isfinite(value := float(cell)):
-            return value
+        return math.isfinite(float(cell))
     except ValueError:
-        pass
-    raise InputError(f"line {line}: {cell[:30]!r} is not a finite number")
+        return False

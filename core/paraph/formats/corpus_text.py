@@ -1,5 +1,6 @@
 """The text files of the SVC2004, SUSIG and SigComp corpora, and others in their layouts."""
 
+import math
 from collections.abc import Sequence
 from itertools import chain, compress, count, pairwise
 from operator import sub
@@ -15,6 +16,8 @@ NOMINAL_PERIOD_S = 0.01  # SVC2004 and SUSIG
 SIGCOMP_RATE_HZ = 200
 WACOM_FULL_PRESSURE = 1023
 EPAD_FULL_PRESSURE = 127
+EPAD_MOST_PRESSURE = 255  # a SUSIG file with more than a byte of pressure is from the Wacom tablet
+CLOCK_WRAP_MS = 2**32 / 1000
 MIN_SILENCE_S = 0.05  # a longer step between stamps is no jitter: the pad was silent
 BUTTON_STATES = frozenset(range(8))  # the tip in bit 0, and two on the barrel
 LAYOUTS = (
@@ -60,9 +63,21 @@ def parse_susig(text: str, options: ReadOptions) -> Signature:
     x, y, stamps, pressure, is_last = table.columns
     stops = sorted({*compress(count(1), is_last), len(x)})
     spans = [slice(*ends) for ends in pairwise([0, *stops])]
-    time_s = _pad_times(stamps, spans, options)
-    full = options.full_pressure or EPAD_FULL_PRESSURE
-    return samples.assemble(spans, time_s, x, y, pressure, full_pressure=full)
+    time_s = _pad_times(_unwrapped(stamps), spans, options)
+    usual = EPAD_FULL_PRESSURE if max(pressure) <= EPAD_MOST_PRESSURE else WACOM_FULL_PRESSURE
+    upwards = [0 - value for value in y]
+    full = options.full_pressure or usual
+    return samples.assemble(spans, time_s, x, upwards, pressure, full_pressure=full)
+
+
+def _unwrapped(stamps: Column) -> Column:
+    """The collecting program counted microseconds in 32 bits, and now and then a stamp wrapped."""
+    if not CLOCK_WRAP_MS / 2 < max(stamps) - min(stamps) < 3 * CLOCK_WRAP_MS:
+        return stamps
+    middle = sorted(stamps)[len(stamps) // 2]
+    mended = [middle + round(math.remainder(stamp - middle, CLOCK_WRAP_MS)) for stamp in stamps]
+    # Stamps in a finer unit span as much without any wrap.
+    return mended if max(mended) - min(mended) < CLOCK_WRAP_MS / 10 else stamps
 
 
 def parse_sigcomp(text: str, options: ReadOptions) -> Signature:

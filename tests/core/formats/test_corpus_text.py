@@ -18,7 +18,7 @@ def svc2004(stamps, starts=(0,), force=500):
 
 
 def susig(stamps, ends=()):
-    rows = [f"{i} {2 * i} {stamp} {40 + i} {int(i in ends)}" for i, stamp in enumerate(stamps)]
+    rows = [f"{i} {-2 * i} {stamp} {40 + i} {int(i in ends)}" for i, stamp in enumerate(stamps)]
     return "\n".join(["X, Y, TStamp, Pres., EndPts", f"DataSize: {len(rows)}", *rows, ""])
 
 
@@ -33,6 +33,23 @@ def test_strokes_and_times_are_read(read, suffix):
     assert lengths(signature) == [15, 10]
     assert ink(signature, "y") == list(range(0, 50, 2))
     assert ink(signature, "time_s") == pytest.approx([(stamp - 7000) / 1000 for stamp in STAMPS])
+
+
+def test_susigs_y_grows_downwards(read):
+    downwards = susig([0, 10, 20]).replace("-", "")
+    assert ink(read(downwards, ".sig"), "y") == [0, -2, -4]
+
+
+def test_a_light_hand_on_susigs_tablet_keeps_its_share_of_1023(read):
+    text = susig([0, 10]).replace(" 40 ", " 200 ").replace(" 41 ", " 298 ")
+    assert read(text, ".sig").pressure == (200 / 1023, 298 / 1023)
+    assert read(susig([0, 10]), ".sig").pressure == (40 / 127, 41 / 127)
+
+
+@given(st.sets(st.integers(0, 24), min_size=1, max_size=3), st.sampled_from([-4294967, 4294967]))
+def test_stamps_that_wrapped_leave_no_trace(read, wrapped, wrap_ms):
+    stamps = [stamp + wrap_ms * (i in wrapped) for i, stamp in enumerate(STAMPS)]
+    assert read(susig(stamps, (14,)), ".sig") == read(FILES[".sig"], ".sig")
 
 
 def test_sigcomp_drops_the_air_but_not_its_time(read):
@@ -114,7 +131,7 @@ def test_a_resaved_file_reads_the_same(read, suffix, resave):
         (FILES[".sig"].rsplit("\n", 2)[0], ".sig", "promises 25 points but it has 24"),
         (FILES[".txt"].replace("7010", "NaN"), ".txt", "line 3: 'NaN'"),
         (FILES[".txt"].replace("\n1 2", "\n1e30 2"), ".txt", "x values must lie between"),
-        (FILES[".sig"].replace("\n1 2", "\n\n1 two"), ".sig", "line 5: 'two'"),
+        (FILES[".sig"].replace("\n1 -2", "\n\n1 two"), ".sig", "line 5: 'two'"),
         ("2\n1 2 10 512\n2 3 20 600", ".txt", "no button state"),
         ("2\n1 2 10 1 5\n2 3 20 1 5", ".txt", "has 5 values, but an SVC2004 file"),
         (HWR, ".txt", "name ends in .hwr"),

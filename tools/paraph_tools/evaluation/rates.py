@@ -21,7 +21,7 @@ class Scored:
     distances: Floats  # the normalised distances to the nearest, farthest and template reference
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Rate:
     """In percent, with a 95% interval."""
 
@@ -58,8 +58,8 @@ def crossing(frr: Floats, far: Floats) -> float:
 def equal_error_rate(scored: Scored, forgery: Truth = Truth.SKILLED) -> Rate:
     """With one threshold for all writers."""
     curve = error_curve(scored, forgery)
-    rate = over_writers(scored, lambda weights: crossing(*curve(weights)))
-    return _never_certain(rate, scored, Truth.GENUINE, forgery)
+    rate = over_writers(scored.writer.max() + 1, lambda weights: crossing(*curve(weights)))
+    return _never_certain(rate, _fewest(scored, forgery))
 
 
 def equal_error_rate_per_writer(scored: Scored, forgery: Truth = Truth.SKILLED) -> Rate:
@@ -67,32 +67,41 @@ def equal_error_rate_per_writer(scored: Scored, forgery: Truth = Truth.SKILLED) 
     curve = error_curve(scored, forgery)
     own = np.array([crossing(*curve(alone)) for alone in np.eye(scored.writer.max() + 1)])
     known = ~np.isnan(own)
-    rate = _ratio(scored, np.where(known, own, 0), known * 1.0)
-    return _never_certain(rate, scored, Truth.GENUINE, forgery)
+    rate = _ratio(np.where(known, own, 0), known * 1.0)
+    return _never_certain(rate, _fewest(scored, forgery))
 
 
 def share(scored: Scored, truth: Truth, counted: Flags) -> Rate:
     """How many of the trials of one kind are `counted`."""
     among = scored.truth == truth
     hits, totals = (np.bincount(scored.writer, rows) for rows in (among & counted, among))
-    return _never_certain(_ratio(scored, 100.0 * hits, 1.0 * totals), scored, truth)
+    return share_of_counts(hits, totals)
 
 
-def _never_certain(rate: Rate, scored: Scored, *kinds: Truth) -> Rate:
+def share_of_counts(hits: Indices, totals: Indices) -> Rate:
+    """From one count of each for every writer."""
+    return _never_certain(_ratio(100.0 * hits, 1.0 * totals), int(totals.sum()))
+
+
+def _fewest(scored: Scored, forgery: Truth) -> int:
+    return min(int(np.count_nonzero(scored.truth == kind)) for kind in (Truth.GENUINE, forgery))
+
+
+def _never_certain(rate: Rate, trials: int) -> Rate:
     """Resampling finds no error where none occurred, so the binomial bound stands in."""
-    trials = min(int(np.count_nonzero(scored.truth == kind)) for kind in kinds)
     if rate.high or not trials:
         return rate
     return Rate(rate.value, rate.low, round(100 * (1 - 0.025 ** (1 / trials)), 3))
 
 
-def _ratio(scored: Scored, above: Floats, below: Floats) -> Rate:
-    return over_writers(scored, lambda w: float(w @ above / (w @ below)) if w @ below else np.nan)
+def _ratio(above: Floats, below: Floats) -> Rate:
+    return over_writers(
+        len(above), lambda w: float(w @ above / (w @ below)) if w @ below else np.nan
+    )
 
 
-def over_writers(scored: Scored, figure: Callable[[Floats], float]) -> Rate:
+def over_writers(count: int, figure: Callable[[Floats], float]) -> Rate:
     """A bootstrap over writers, since one writer's trials are not independent."""
-    count = int(scored.writer.max()) + 1
     weights = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLINGS)
     low, high = np.nanpercentile([figure(row) for row in weights * 1.0], [2.5, 97.5])
     return Rate(*(round(float(each), 3) for each in (figure(np.ones(count)), low, high)))

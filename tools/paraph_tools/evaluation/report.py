@@ -6,7 +6,9 @@ import msgspec
 import numpy as np
 
 from paraph.errors import InputError
-from paraph_tools.evaluation import rates
+from paraph.signature import Signature
+from paraph_tools.evaluation import door, rates
+from paraph_tools.evaluation.baseline import score_by_duration
 from paraph_tools.evaluation.corpora import Writer
 from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, split_writers
 from paraph_tools.evaluation.rates import Rate, Scored
@@ -33,6 +35,7 @@ class Report(msgspec.Struct):
     trials: dict[str, int]
     eer: dict[str, Rate]
     at_thresholds: dict[str, dict[str, Rate]]
+    at_door: dict[str, dict[str, Rate]]  # for pen signatures only
 
 
 def evaluated(
@@ -69,6 +72,14 @@ def evaluated(
     counts = np.bincount(scored.truth, minlength=len(Truth))
     forgeries = [truth for truth in (Truth.SKILLED, Truth.RANDOM) if counts[truth]]
     tested = int(scored.writer.max()) + 1
+    levels = fitted[0].pipeline.model.thresholds
+    eer, at_door = _equal_error_rates(scored, forgeries), {}
+    if method.probe_kind is Signature:
+        if profiles := door.profiles_of(fitted, plan, runner):
+            at_door = {name: door.door_rates(profiles, at.accept) for name, at in levels.items()}
+        if Truth.SKILLED in forgeries:
+            by_duration = score_by_duration(method, writers, plan, runner)
+            eer["skilled_by_duration"] = rates.equal_error_rate(by_duration)
     return scored, Report(
         method=method.name,
         model=model,
@@ -79,11 +90,12 @@ def evaluated(
         writers_left_out=len(writers) - tested,
         unusable_files=len(runner.unusable),
         trials={truth.name.lower(): int(counts[truth]) for truth in Truth},
-        eer=_equal_error_rates(scored, forgeries),
+        eer=eer,
         at_thresholds={
             strictness: _rates_at(scored, thresholds, forgeries)
-            for strictness, thresholds in fitted[0].pipeline.model.thresholds.items()
+            for strictness, thresholds in levels.items()
         },
+        at_door=at_door,
     )
 
 
@@ -129,15 +141,20 @@ def describe(report: Report) -> str:
         "Rates in percent, with 95% intervals over writers",
         *(_row(f"eer_{name}", [rate]) for name, rate in report.eer.items()),
         "",
-        _row("", list(report.at_thresholds)),
+        *_columns("One signature", report.at_thresholds),
     ]
-    columns = list(report.at_thresholds.values())
-    for name in dict.fromkeys(name for column in columns for name in column):
-        lines.append(_row(name, [column.get(name, "") for column in columns]))
+    if report.at_door:
+        lines += ["", *_columns("At a door", report.at_door)]
     return "\n".join(lines)
+
+
+def _columns(title: str, levels: dict[str, dict[str, Rate]]) -> list[str]:
+    names = dict.fromkeys(name for column in levels.values() for name in column)
+    rows = [_row(name, [column.get(name, "") for column in levels.values()]) for name in names]
+    return [_row(title, list(levels)), *rows]
 
 
 def _row(name: str, cells: Sequence[object]) -> str:
     first, *rest = name.split("_")
     label = " ".join([first.upper() if len(first) == 3 else first, *rest])
-    return (f"{label:24}" + "".join(f"{cell!s:24}" for cell in cells)).rstrip()
+    return (f"{label:26}" + "".join(f"{cell!s:24}" for cell in cells)).rstrip()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from paraph.errors import InputError
@@ -17,6 +18,7 @@ from paraph_verifier.matching.pipeline import (
 )
 from paraph_verifier.matching.registry import default_method, load_method
 from paraph_verifier.matching.replay import fingerprint, is_replay
+from paraph_verifier.matching.upside_down import may_be_upside_down, upside_down
 
 __all__ = ["Decision", "Matcher", "ReferenceSet"]
 
@@ -69,11 +71,17 @@ class Matcher:
         check_reference_count(len(references))
         pipeline = self.pipeline(set(map(type, references)), probe_kind)
         suited = [each for each in references if isinstance(each, pipeline.method.reference_kind)]
-        return pipeline.prepare([pipeline.features(reference) for reference in suited])
+        prepared = pipeline.prepare([pipeline.features(reference) for reference in suited])
+        return replace(prepared, may_be_upside_down=may_be_upside_down(suited[0]))
 
     def decide(self, reference_set: ReferenceSet, probe: Specimen) -> Decision:
         pipeline = reference_set.pipeline
-        return pipeline.decide(reference_set, pipeline.probe_features(probe))
+        decision = pipeline.decide(reference_set, pipeline.probe_features(probe))
+        if reference_set.may_be_upside_down and isinstance(probe, Signature):
+            turned = pipeline.decide(reference_set, pipeline.features(upside_down(probe)))
+            if turned.score > decision.score:
+                return turned._replace(upside_down=True)
+        return decision
 
 
 def load_pipeline(method: str | None, model_path: Path | None, strictness: Strictness) -> Pipeline:

@@ -24,6 +24,7 @@ class Decision(NamedTuple):
     score: float  # the natural log of how much likelier the evidence is if genuine than if forged
     outcome: Outcome
     comparison: Comparison
+    upside_down: bool = False  # the probe matched only that way up
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,6 +36,7 @@ class ReferenceSet:
     gathered: Any
     statistics: ReferenceStatistics
     calibration: tuple[float, float]
+    may_be_upside_down: bool = False
 
 
 def outcome_of(score: float, thresholds: Thresholds) -> Outcome:

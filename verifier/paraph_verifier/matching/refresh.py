@@ -24,7 +24,7 @@ def refresh(
     profile cannot be walked, in small steps, to another person's signature.
     """
     pipeline, limits = references.pipeline, references.pipeline.model.limits
-    if decision.score < limits.confident_score:
+    if decision.score < limits.confident_score or decision.upside_down:
         return None
     # Without pressure it would make withheld pressure look normal for this writer.
     if probe.pressure is None and any(anchor.pressure is not None for anchor in anchors):
