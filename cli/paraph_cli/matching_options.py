@@ -9,6 +9,7 @@ import typer
 
 from paraph.errors import InputError, missing_extra
 from paraph.settings.verifier import Strictness
+from paraph_cli.common import check_output
 
 MethodOption = Annotated[
     str | None,
@@ -37,16 +38,8 @@ WritersOption = Annotated[
 SeedOption = Annotated[int, typer.Option("--seed", min=0, max=2**31, help="Seeds every draw.")]
 
 
-def check_output(path: Path) -> None:
-    """Refuse a hopeless path now, and not after minutes of work."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name a file")
-    if not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
-
-
 def check_plot(path: Path, inputs: Iterable[str] = ()) -> None:
-    check_output(path)
+    check_output(path, yes=True)
     if path.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{path}: a plot's name must end in .png, .svg or .pdf")
     if any(path.resolve() == Path(each).resolve() for each in inputs):

@@ -1,114 +1,133 @@
-"""The default method's accuracy on real signatures, and the page that reports it."""
+"""The default method's accuracy on real signatures, and the pages that report it."""
 
 import re
-import shutil
-import subprocess
-import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from paraph_tools.accuracy.errors import best_of_tries, cllr, rates
-from paraph_tools.accuracy.pads import CHANGES
-from paraph_tools.accuracy.panel import FOLDS, SIGCOMP, SUSIG, Panel
-from paraph_tools.accuracy.profiles import enroll, second_session
+from paraph.errors import InputError
+from paraph_tools.accuracy import __main__ as command
+from paraph_tools.accuracy import errors, study
+from paraph_tools.accuracy.profiles import by_enrollment, second_session
+from paraph_tools.accuracy.study import SIGCOMP, SUSIG, Study
+from paraph_tools.evaluation.corpora import find_writers
+from paraph_tools.evaluation.door import door_rates, profiles_of
+from paraph_tools.evaluation.pads import CHANGES
 from paraph_tools.evaluation.protocols import Plan, Truth
 from paraph_tools.evaluation.rates import Scored, equal_error_rate
-from paraph_verifier.matching.model import SHIPPED
+from paraph_tools.evaluation.scoring import Fold, score_folds
+from paraph_tools.training.fitting import train_classifier
+from paraph_tools.training.motion import training
+from paraph_verifier.matching.model import shipped_model
+from paraph_verifier.matching.motion.method import Motion
+from paraph_verifier.matching.pipeline import Pipeline
 
-PLAN = Plan(strangers=10)
-
-
-@pytest.fixture(scope="module")
-def models(tmp_path_factory):
-    """Stand-ins for the folds' models. They have seen SVC2004, so no test asserts its rates."""
-    folder = tmp_path_factory.mktemp("folds")
-    for number in range(FOLDS):
-        shutil.copy(SHIPPED / "motion.npz", folder / f"fold-{number}.npz")
-    return folder
+SHIPPED = shipped_model("motion")
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture(scope="module")
-def panel(shared, models):
-    return Panel(shared / "corpora", models, jobs=1)
+def whole(shared, tmp_path_factory):
+    return Study(shared / "corpora", tmp_path_factory.mktemp("folds"), jobs=1)
 
 
 @pytest.fixture(scope="module")
-def susig(panel):
-    return panel.score(panel.measure(SUSIG, PLAN))
+def judges(whole):
+    """Only the corpora that the shipped model never saw."""
+    return {name: [Fold(writers, Pipeline(SHIPPED))] for name, writers in whole.unseen.items()}
+
+
+@pytest.fixture(scope="module")
+def susig(whole, judges):
+    return whole.score(judges[SUSIG], Plan(strangers=10))
 
 
 def test_susig_writers_are_told_from_their_forgers(susig):
-    assert equal_error_rate(susig).value <= 2
+    assert equal_error_rate(susig).value <= 1.8
     assert equal_error_rate(susig, Truth.RANDOM).value <= 0.8
-    rejected, skilled, random = rates(susig)
-    assert rejected <= 7
-    assert skilled <= 2
-    assert random <= 0.2
+    assert errors.rates(susig)[2] == 0
 
 
-def test_the_same_threshold_holds_on_another_corpus(panel):
-    rejected, skilled, _ = rates(panel.score(panel.measure(SIGCOMP, PLAN)))
-    assert rejected <= 7
-    assert skilled <= 5
+@pytest.mark.parametrize("corpus", [SUSIG, SIGCOMP])
+def test_a_door_keeps_forgers_out_and_lets_owners_in(whole, judges, corpus):
+    found = door_rates(profiles_of(judges[corpus], Plan(), whole.runner), errors.BALANCED)
+    assert found["forger_in_before_lock"].value <= 3
+    assert found["owner_not_in_before_wait"].value <= 4
+    assert found["owner_in_at_once"].value >= 88
 
 
-@pytest.mark.parametrize("change", list(CHANGES)[-3:])
-def test_another_pad_costs_little_and_helps_no_forger(panel, susig, change):
-    changed = panel.score(panel.measure(SUSIG, Plan(strangers=1), CHANGES[change]))
-    assert equal_error_rate(changed).value <= equal_error_rate(susig).value + 1.5
-    assert rates(changed)[1] <= rates(susig)[1] + (0 if change == "No pressure" else 0.5)
+@pytest.mark.parametrize("change", list(CHANGES)[-7:-1])
+def test_no_pad_helps_a_forger(whole, judges, susig, change):
+    changed = score_folds(judges[SUSIG], errors.SKILLED_ONLY, whole.changing(CHANGES[change]))
+    assert equal_error_rate(changed).value <= equal_error_rate(susig).value + 1
+    assert errors.rates(changed)[1] <= errors.rates(susig)[1] + 0.5
 
 
-def test_nearly_every_real_writer_can_enroll(panel):
-    writers = panel.corpora[SUSIG]
-    offers = [(panel.matcher_of(w), [panel.read(s.path) for s in w.genuine]) for w in writers]
-    assert sum(not enroll(*offer)[0] for offer in offers) <= 0.03 * len(writers)
+def test_nearly_every_real_writer_can_enroll_and_hardly_any_intruder(whole, judges):
+    _, (_, writers, refused, _, strangers, forgers) = by_enrollment(whole, {SUSIG: judges[SUSIG]})
+    assert (writers, strangers) == (94, 0)
+    assert refused <= 2
+    assert forgers <= 2
 
 
-def test_following_real_writers_rejects_them_less(panel):
+def test_following_real_writers_rejects_them_less(whole):
     def rejects(follows):
-        steps = [s for w in panel.corpora[SUSIG][:40] for s in second_session(panel, w, follows)]
+        pipeline, writers = Pipeline(SHIPPED), whole.unseen[SUSIG][:40]
+        steps = [step for w in writers for step in second_session(whole, pipeline, w, follows)]
         return steps.count((True, False))
 
     assert rejects(True) < rejects(False)
 
 
-def trials(writer, truth, score):
-    return Scored(np.array(writer), np.array(truth), np.array(score), np.zeros((len(score), 3)))
-
-
-def test_three_tries_never_span_two_writers_or_two_kinds():
-    best = best_of_tries(trials([0] * 6 + [1] * 3, [0] * 4 + [1] * 5, [1, 0, 0, -1, 9, 9, 2, 3, 4]))
-    assert (best.writer.tolist(), best.score.tolist()) == ([0, 0, 1], [1, 0, 4])
-
-
 def test_scores_that_say_nothing_cost_one_bit():
-    assert cllr(trials([0, 0], [0, 1], [0.0, 0.0])) == pytest.approx(1)
+    scores = Scored(np.zeros(2, int), np.arange(2), np.zeros(2), np.empty(0))
+    assert errors.cllr(scores) == pytest.approx(1)
 
 
-def build_page(corpora, output, models):
-    options = ["--output", output, "--models", models, "--jobs", "1"]
-    command = [sys.executable, "-m", "paraph_tools.accuracy", corpora, *options]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+def test_the_shipped_model_cannot_pass_for_a_fold(whole, monkeypatch):
+    monkeypatch.setattr(study, "train_motion", lambda *_: SHIPPED)
+    with pytest.raises(InputError, match="has seen SVC2004/1,"):
+        whole.judges()
 
 
-def test_one_command_writes_the_whole_page(shared, models, tmp_path):
-    few = ("svc2004/*/U[1-4]S*", "susig-visual/**/00[1-489]_*", "sigcomp2011-dutch/*/*00[1-4]_*")
+def test_a_kept_model_is_of_no_use_once_the_code_the_writers_or_the_seed_change(
+    shared, tmp_path, monkeypatch
+):
+    writers, source = find_writers(shared / "corpora/svc2004"), tmp_path / "method.py"
+    assert {"evidence.py", "learning.py", "dtw.py"} <= {path.name for path in study.source_files()}
+    monkeypatch.setattr(study, "source_files", lambda: [source])
+    source.write_text("WIDTH = 64")
+    names = {study.model_name(*each) for each in ((writers, 0), (writers, 1), (writers[1:], 0))}
+    source.write_text("WIDTH = 32")
+    assert len(names | {study.model_name(writers, 0)}) == 4
+
+
+def test_one_command_fills_every_table_of_the_pages(shared, tmp_path, monkeypatch, capsys):
+    """The networks are stand-ins, so this asserts no rate."""
+    few = ("svc2004/*/U[1-8]S*", "susig-visual/**/00[1-4]_*", "sigcomp2011-dutch/*/*00[1-2]_*")
     for path in (path for pattern in few for path in (shared / "corpora").glob(pattern)):
         link = tmp_path / path.relative_to(shared / "corpora")
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(path)
-    done = build_page(tmp_path, tmp_path / "page.md", models)
-    assert done.returncode == 0, done.stderr
-    page = (tmp_path / "page.md").read_text()
-    assert len(re.findall(r"^\| --- ", page, re.MULTILINE)) == 8
-    assert "| SVC2004 Task 2 | cross-session | 4 | 40 / 80 / 12 |" in page
-    assert not re.search(r"\$|\bnan\b", page)
+    (tmp_path / "research").mkdir()
+    for name in command.PAGES:
+        emptied = re.sub(r"(-->\n\n)(\|.*\n)+", r"\1", (DOCS / name).read_text())
+        (tmp_path / name).write_text(emptied)
+    network = Motion(learned=SHIPPED.learned)
+    monkeypatch.setattr(Motion, "training_counts", (5,))
+    monkeypatch.setattr(training, "network_for", lambda *_: network)
+    monkeypatch.setattr(study, "train_motion", lambda _, *rest: train_classifier(network, *rest))
+    monkeypatch.setattr(errors, "CHANGES", {"60 Hz": CHANGES["60 Hz"]})
+    monkeypatch.setattr(errors, "MIXED", Plan(errors.Protocol.MIXED, draws=1, strangers=0))
+    command.main(tmp_path, tmp_path, tmp_path / "folds", seeds=1, jobs=1)
+    assert "| A skilled forger is in before the lock |" in capsys.readouterr().out
+    pages = "".join((tmp_path / name).read_text() for name in command.PAGES)
+    assert pages.count("<!-- table") == pages.count("-->\n\n| ") == 11
+    assert "| SVC2004 Task 2 | 8 | 80 / 160 / 8 |" in pages
+    assert not re.search(r"\bnan\b", pages)
 
 
-def test_a_folder_without_the_corpora_is_named(models, tmp_path):
-    done = build_page(tmp_path, tmp_path / "page.md", models)
-    assert done.returncode == 2
-    assert "svc2004" in done.stderr
-    assert not (tmp_path / "page.md").exists()
+def test_a_folder_without_the_corpora_is_named(tmp_path):
+    with pytest.raises(InputError, match="svc2004"):
+        Study(tmp_path, tmp_path)

@@ -90,6 +90,12 @@ def test_two_corpora_in_one_folder_are_not_mistaken_for_one(tmp_path, names):
         find_writers(tmp_path)
 
 
+def test_susig_files_without_a_session_are_genuine(tmp_path):
+    touch(tmp_path, "001_g_1.sig", "001_g_2.sig", "001_f_1.sig")
+    (writer,) = find_writers(tmp_path)
+    assert (len(writer.genuine), len(writer.forgeries), writer.has_sessions) == (2, 1, False)
+
+
 def test_linked_folders_are_followed_but_not_in_circles(corpus, tmp_path):
     for name, target in (("a", corpus / "w0"), ("b", corpus / "w1"), ("loop", tmp_path)):
         (tmp_path / name).symlink_to(target)
@@ -184,6 +190,8 @@ def test_evaluate_reports_in_folds_draws_both_plots_and_names_a_bad_file(corpus,
     assert report["trials"] == {"genuine": 36, "skilled": 24, "random": 12}
     assert report["eer"]["skilled"]["value"] < 10
     assert report["at_thresholds"]["convenient"]["frr"]["value"] >= 2.7
+    assert 0 < report["at_door"]["balanced"]["owner_in_at_once"]["value"] <= 97.3
+    assert report["eer"]["skilled_by_duration"]["value"] == 0
     assert (report["unusable_files"], "w0/genuine/10.json" in done.stderr) == (1, True)
     assert (tmp_path / "det.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "three.pdf").read_bytes().startswith(b"%PDF")
@@ -217,7 +225,7 @@ def test_the_shipped_model_never_scores_its_own_training_writers_by_default(shar
         (["evaluate", "{}/w0/forgery"], "holds no corpus"),
         (["evaluate", "{}", "--references", "11"], "lower --references"),
         (["evaluate", "{}", "--folds", "4"], "at least 8 writers. Each fold trains"),
-        (["train", "{}", "-o", "{}/nowhere/m.npz"], "there is no folder"),
+        (["train", "{}", "-o", "{}/nowhere/m.npz"], "a folder that exists"),
     ],
 )
 def test_what_cannot_be_measured_is_refused_with_its_cause(corpus, words, cause):

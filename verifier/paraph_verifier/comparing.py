@@ -11,6 +11,7 @@ from paraph.scan import Specimen
 from paraph_verifier.matching.matcher import Decision, Matcher, ReferenceSet
 from paraph_verifier.matching.pipeline import Pipeline, check_reference_count
 from paraph_verifier.matching.registry import KIND_NAMES
+from paraph_verifier.reference_files import read_reference
 
 FILES_KEPT = 1024
 REFERENCE_SETS_KEPT = 64
@@ -50,9 +51,14 @@ class Comparer:
         pipeline = reference_set.pipeline
         return reference_set, pipeline.decide(reference_set, file.features(pipeline))
 
+    def _reference(self, path: str) -> _File:
+        if self.reading.crop or self.reading.page:  # they were chosen for the probe
+            return _File(path, lambda path: read_reference(Path(path), self.reading))
+        return self._file(path)
+
     def _prepare(self, paths: tuple[str, ...], probe_kind: type[Specimen]) -> ReferenceSet:
         check_reference_count(len(paths))
-        files = [self._file(path) for path in paths]
+        files = [self._reference(path) for path in paths]
         kinds = {file.kind for file in files}
         chosen = self.matcher.chosen
         if chosen and not chosen.suits(kinds, probe_kind):

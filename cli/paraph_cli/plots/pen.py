@@ -56,7 +56,7 @@ def _smoothed(values: Floats) -> Floats:
 
 
 def _track(signature: Specimen) -> Track:
-    x, y, pressure, down = trajectory_of(signature)
+    x, y, pressure, down, _ = trajectory_of(signature)
     points = np.column_stack([x, y])
     points -= points[down].mean(axis=0)
     points /= np.hypot(*points[down].std(axis=0)) or 1

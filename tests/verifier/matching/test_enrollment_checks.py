@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from paraph.signature import Point, Signature
-from paraph_tools.accuracy.pads import rotated
+from paraph_tools.evaluation.pads import rotated
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.enrollment import find_flaw
 from paraph_verifier.matching.matcher import Matcher
@@ -44,6 +44,13 @@ def test_a_writers_own_signatures_have_no_flaw(seed, count):
 def test_the_odd_one_is_named_wherever_it_stands(place, method):
     specimens = [*OWN[:place], Writer(1).forgery(0) if method else OTHER[0], *OWN[place:4]]
     assert flaw_of(specimens, method=method) == ("odd", place)
+
+
+def test_the_message_says_which_of_the_new_signatures_is_meant():
+    first = find_flaw(Matcher(), [OTHER[0], *OWN[:4]], complete=True)
+    added = find_flaw(Matcher(), [*OWN[:6], OTHER[0]], complete=True, kept=5)
+    assert first.message.startswith("signature 1 of 5 is unlike the others")
+    assert added.message.startswith("signature 2 of 2 is unlike the others")
 
 
 def test_two_odd_ones_do_not_vouch_for_each_other():

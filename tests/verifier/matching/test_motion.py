@@ -1,6 +1,7 @@
 """The default pen method, as shipped."""
 
 from dataclasses import replace as replace_fields
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,16 +10,20 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from paraph.errors import InputError
+from paraph.formats import read_signature
 from paraph.outcome import Outcome
 from paraph.signature import Point, Signature
-from paraph_tools.accuracy.pads import CHANGES
+from paraph_tools.evaluation.pads import CHANGES, saturated, with_mouse_pressure, without_pressure
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.model import SHIPPED, shipped_model
-from paraph_verifier.matching.motion import classifier, network
+from paraph_verifier.matching.motion import evidence, network
 from paraph_verifier.matching.motion.channels import CHANNELS
+from paraph_verifier.matching.motion.features import ROW
+from paraph_verifier.matching.motion.measures import gaps_to
 from paraph_verifier.matching.motion.method import THRESHOLDS
 from paraph_verifier.matching.pipeline import Pipeline
+from tests.inks import opening
 
 WRITER = Writer(3)
 MODEL = shipped_model("motion")
@@ -64,6 +69,36 @@ def test_constant_pressure_counts_as_none(decide):
     probe = WRITER.genuine(8)
     flat = replace(probe, pressure=(0.5,) * len(probe.x))
     assert decide(flat).score == decide(replace(probe, pressure=None)).score != decide(probe).score
+
+
+@pytest.mark.parametrize("change", [with_mouse_pressure, partial(saturated, share=0.6)])
+def test_a_pressure_that_anyone_would_match_counts_as_none(change):
+    def score(change):
+        matcher = Matcher()
+        references = matcher.prepare([change(WRITER.genuine(n)) for n in range(5)], Signature)
+        return matcher.decide(references, change(WRITER.forgery(0))).score
+
+    assert score(change) == score(without_pressure)
+
+
+@pytest.mark.parametrize("kind", ["constant", "zero-at-lift"])
+def test_a_forger_with_a_mouse_is_rejected(shared, kind):
+    folder, matcher = shared / "cases/mouse-pressure" / kind, Matcher()
+    references = matcher.prepare([*map(read_signature, sorted(folder.glob("ref-*")))], Signature)
+    decision = matcher.decide(references, read_signature(folder / "forgery.json"))
+    assert decision.outcome is Outcome.REJECT
+
+
+def test_a_probe_may_take_each_part_from_another_reference():
+    first, second = np.random.default_rng(0).normal(size=(2, 200, ROW)).astype(np.float32)
+    diagonal = np.repeat(np.arange(200, dtype=np.int32), 2).reshape(-1, 2)
+    gaps = gaps_to(np.vstack([first[:100], second[100:]]), [first, second], [diagonal] * 2)
+    assert gaps.each == pytest.approx(np.full_like(gaps.each, 0.56), abs=0.15)
+    assert gaps.parts.max() < 0.01
+
+
+def test_half_a_signature_is_rejected(decide):
+    assert decide(opening(WRITER.genuine(6), 0.5)).outcome is Outcome.REJECT
 
 
 def test_a_signature_without_times_is_refused(decide):
@@ -121,7 +156,7 @@ def test_a_model_with_another_network_is_refused():
 
 
 def test_differing_more_never_raises_the_score():
-    of_probe = [not name.startswith(("spread", "closeness")) for name in classifier.EVIDENCE]
+    of_probe = [name not in evidence.OF_REFERENCES for name in evidence.EVIDENCE]
     assert (MODEL.classifier["weights"][:, of_probe] <= 0).all()
 
 

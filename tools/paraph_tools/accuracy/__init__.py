@@ -1,1 +1,1 @@
-"""The studies behind the accuracy page. `python -m paraph_tools.accuracy` rebuilds it."""
+"""The studies behind the accuracy pages. `make accuracy` measures all their tables anew."""

@@ -1,60 +1,55 @@
-"""What each part of the evidence is worth: the classifier is fitted again without it."""
+"""What each part of the evidence is worth: the same models decide with it held at its mean."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from paraph_tools.accuracy.errors import Results, Row
-from paraph_tools.accuracy.panel import TASK_1, TASK_2, Panel, rows_of
+from paraph_tools.accuracy.errors import SKILLED_ONLY
+from paraph_tools.accuracy.study import Judges, Row, Study
+from paraph_tools.evaluation.protocols import enrollments
 from paraph_tools.evaluation.rates import equal_error_rate
-from paraph_tools.evaluation.trials import Measured
-from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS, EVIDENCE
+from paraph_tools.evaluation.scoring import Fold, scored
+from paraph_tools.evaluation.trials import measure
+from paraph_verifier.matching.arrays import Flags, Floats
+from paraph_verifier.matching.motion.evidence import EVIDENCE, TIMING
+from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.statistics import reference_statistics
 
 # The words that name the evidence to leave out.
 ABLATIONS = {
     "Nothing": (),
-    "The network's outputs (it still finds the path)": ("distance", "traits", "cost", "effort"),
-    "Traits": ("traits",),
-    "Acceleration and bend": ("acceleration", "bend"),
-    "Pressure": ("pressure",),
-    "Slowness and effort": ("slowness", "effort"),
-    "The nearest reference": ("nearest", "closeness"),
-    "The references' own spread": ("spread", "closeness"),
+    "The network's outputs (it still finds the path)": ("distance", "traits", "effort"),
+    "Jerk": ("jerk",),
+    "Pressure": ("pressure", "pressing"),
+    "Slowness, pace and effort": TIMING,
+    "Proportions": ("proportions",),
+    "The looseness of the references": ("looseness",),
 }
 
 
-def by_evidence(panel: Panel, results: Results) -> Iterator[Row]:
-    yield "Left out", *results
-    tables = {name: _evidence(panel, measured) for name, measured in results.items()}
-    scores = {name: panel.score(measured) for name, measured in results.items()}
-    # Writers who share a model are a fold. The other corpora share the shipped one.
-    fold_of = {
-        name: np.array([id(panel.matcher_of(m.writer)) for m in results[name]])[each.writer]
-        for name, each in scores.items()
-    }
-    lessons, labels, lesson_folds = (
-        np.concatenate([column[TASK_1], column[TASK_2]])
-        for column in (tables, {name: each.truth for name, each in scores.items()}, fold_of)
-    )
-    for label, words in ABLATIONS.items():
-        kept = np.array([not set(words) & set(name.split()) for name in EVIDENCE])
-        values = {name: np.zeros(len(table)) for name, table in tables.items()}
-        for fold in np.unique(np.concatenate(list(fold_of.values()))):
-            others = lesson_folds != fold
-            fitted = BOUNDED_HEADS.fit(lessons[others] * kept, labels[others])
-            for name, table in tables.items():
-                own = fold_of[name] == fold
-                values[name][own] = BOUNDED_HEADS.apply(fitted, table[own] * kept)
-        again = [rows_of(scores[name], range(len(v)), v.tolist()) for name, v in values.items()]
-        yield label, *(equal_error_rate(each).value for each in again)
+def by_evidence(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "Left out", *judges
+    columns = [list(_error_rates(study, folds)) for folds in judges.values()]
+    yield from zip(ABLATIONS, *columns, strict=True)
 
 
-def _evidence(panel: Panel, measured: Sequence[Measured]) -> Floats:
-    rows = []
-    for each in measured:
-        pipeline = panel.pipeline_of(each.writer)
-        statistics = reference_statistics(each.pairs, pipeline.model.typical)
-        rows += [pipeline.method.evidence(c, statistics) for c in each.comparisons if c]
-    return np.array(rows)
+def _error_rates(study: Study, folds: Sequence[Fold]) -> Iterator[float]:
+    measured, evidence = [], []
+    for writers, pipeline in folds:
+        method = pipeline.method
+        for each in measure(method, enrollments(writers, method, SKILLED_ONLY), study.runner):
+            statistics = reference_statistics(each.pairs, pipeline.model.typical)
+            evidence += [method.evidence(found, statistics) for found, _ in each.example.probes]
+            measured.append(each)
+    for words in ABLATIONS.values():
+        held = np.array([bool(set(words) & set(name.split())) for name in EVIDENCE])
+        blinded = [_holding(fold, held, np.mean(evidence, axis=0)) for fold in folds]
+        yield equal_error_rate(scored(measured, blinded)).value
+
+
+def _holding(fold: Fold, held: Flags, means: Floats) -> Fold:
+    model = fold.pipeline.model
+    weights, bias = model.classifier["weights"], model.classifier["bias"]
+    classifier = {"weights": weights * ~held, "bias": bias + weights @ (means * held)}
+    return Fold(fold.writers, Pipeline(replace(model, classifier=classifier)))

@@ -1,49 +1,62 @@
-"""Tables of error rates: by protocol, strictness, count of references and change of pad."""
+"""Tables of error rates: at a door, and by protocol, strictness, references, pad and training."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from paraph_tools.accuracy.pads import CHANGES
-from paraph_tools.accuracy.panel import SIGCOMP, SUSIG, TASK_1, TASK_2, Panel, rows_of
-from paraph_tools.evaluation.protocols import Plan, Protocol, Truth
-from paraph_tools.evaluation.rates import (
-    Scored,
-    equal_error_rate,
-    equal_error_rate_per_writer,
-    share,
-)
-from paraph_tools.evaluation.trials import Measured
-from paraph_verifier.matching.motion.method import THRESHOLDS
-
-Row = Sequence[object]
-Results = Mapping[str, Sequence[Measured]]  # by corpus: cross-session, five references
+from paraph_tools.accuracy.study import Judges, Row, Study
+from paraph_tools.evaluation.baseline import score_by_duration
+from paraph_tools.evaluation.door import TITLES, Profile, door_rates, profiles_of
+from paraph_tools.evaluation.pads import CHANGES
+from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments
+from paraph_tools.evaluation.rates import Scored, equal_error_rate, equal_error_rate_per_writer
+from paraph_tools.evaluation.scoring import Fold, score_folds
+from paraph_verifier.matching.motion.method import THRESHOLDS, Motion
 
 BALANCED = THRESHOLDS["balanced"].accept
-TRIES = 3
-COUNTS = (3, 5, 8, 10, 12)
-STRANGERS = 10  # in the studies that repeat every trial many times
+COUNTS = (1, 3, 5, 8, 10)
+SKILLED_ONLY = Plan(strangers=0)
+MIXED = Plan(Protocol.MIXED, strangers=0)
 
 
-def by_protocol(panel: Panel, results: Results) -> Iterator[Row]:
+def main_figures(study: Study, folds: Sequence[Fold]) -> dict[str, float]:
+    at_door = door_rates(profiles_of(folds, Plan(), study.runner), BALANCED)
+    return {TITLES[name]: rate.value for name, rate in at_door.items()} | {
+        "Skilled EER, cross-session": equal_error_rate(study.score(folds, SKILLED_ONLY)).value,
+        "Skilled EER, mixed, 10 draws": equal_error_rate(study.score(folds, MIXED)).value,
+    }
+
+
+def main_table(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "Percent", *judges
+    columns = [main_figures(study, folds) for folds in judges.values()]
+    for title in columns[0]:
+        yield title, *(f"{column[title]:.1f}" for column in columns)
+    everyone = [[writer for fold in folds for writer in fold.writers] for folds in judges.values()]
+    timed = [score_by_duration(Motion(), each, SKILLED_ONLY, study.runner) for each in everyone]
+    title = "For comparison: cross-session EER of time on paper alone"
+    yield title, *(f"{equal_error_rate(each).value:.1f}" for each in timed)
+
+
+def by_training(study: Study, seeds: int) -> Iterator[Row]:
+    trainings = {f"Seed {seed}": study.judges(seed) for seed in range(seeds)}
+    trainings["Synthetic network"] = study.synthetic_judges()
+    yield "Percent", "Corpus", *trainings
+    for corpus in trainings["Seed 0"]:
+        columns = [main_figures(study, judges[corpus]) for judges in trainings.values()]
+        for title in columns[0]:
+            yield title, corpus, *(f"{column[title]:.1f}" for column in columns)
+
+
+def by_protocol(study: Study, judges: Judges) -> Iterator[Row]:
     yield (
-        *("Corpus", "Protocol", "Writers", "Genuine / skilled / random trials", "Skilled EER"),
+        *("Corpus", "Writers", "Genuine / skilled / random trials", "Skilled EER"),
         *("Random EER", "Skilled EER, a threshold for each writer", "Cllr"),
     )
-    studies = [(name, "cross-session", results[name]) for name in (TASK_1, TASK_2, SUSIG)]
-    susig = results[SUSIG]
-    studies += [
-        (f"{SUSIG}, in view", "cross-session", [m for n, m in enumerate(susig) if n % 3 != 2]),
-        (f"{SUSIG}, held out", "cross-session", susig[2::3]),
-        (SIGCOMP, "first five", results[SIGCOMP]),
-    ]
-    mixed = Plan(Protocol.MIXED, strangers=STRANGERS)
-    studies += [(name, "mixed, 10 draws", panel.measure(name, mixed)) for name in (TASK_1, TASK_2)]
-    for name, protocol, measured in studies:
-        scores = panel.score(measured)
+    for name, folds in judges.items():
+        scores = study.score(folds, Plan())
         yield (
-            *(name, protocol, scores.writer.max() + 1),
+            *(name, scores.writer.max() + 1),
             " / ".join(f"{count:,}" for count in np.bincount(scores.truth)),
             *(equal_error_rate(scores), equal_error_rate(scores, Truth.RANDOM)),
             *(equal_error_rate_per_writer(scores).value, cllr(scores)),
@@ -56,49 +69,49 @@ def cllr(scores: Scored) -> float:
     return float((np.logaddexp(0, -genuine).mean() + np.logaddexp(0, forged).mean()) / np.log(4))
 
 
-def by_strictness(panel: Panel, results: Results) -> Iterator[Row]:
-    kinds = ("FRR", "Skilled FAR", "Random FAR")
-    yield "Strictness", "Corpus", *kinds, *(f"{kind}, three tries" for kind in kinds)
-    scores = {name: panel.score(measured) for name, measured in results.items()}
-    scores[f"{SUSIG}, held out"] = panel.score(results[SUSIG][2::3])
-    for strictness, thresholds in THRESHOLDS.items():
-        for name, each in scores.items():
-            once = [share(each, t, _wrong(each, t, thresholds.accept)) for t in Truth]
-            yield f"`{strictness}`", name, *once, *rates(best_of_tries(each), thresholds.accept)
-
-
-def _wrong(scores: Scored, truth: Truth, threshold: float) -> np.ndarray:
-    return np.asarray((scores.score >= threshold) != (truth is Truth.GENUINE))
-
-
 def rates(scores: Scored, threshold: float = BALANCED) -> list[float]:
-    """FRR, skilled FAR and random FAR."""
-    return [100 * float(_wrong(scores, t, threshold)[scores.truth == t].mean()) for t in Truth]
+    """FRR, skilled FAR and random FAR, as far as there are such trials."""
+    wrong = (scores.score >= threshold) != (scores.truth == Truth.GENUINE)
+    return [100 * float(wrong[scores.truth == truth].mean()) for truth in np.unique(scores.truth)]
 
 
-def best_of_tries(scores: Scored) -> Scored:
-    """One trial for each run of consecutive signatures of one kind against one writer."""
-    firsts = []
-    for _, run in groupby(range(len(scores.score)), lambda n: (scores.writer[n], scores.truth[n])):
-        firsts += list(run)[: 1 - TRIES]
-    return rows_of(scores, firsts, [scores.score[n : n + TRIES].max() for n in firsts])
+def by_strictness(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "Corpus", "Strictness", "FRR / skilled FAR / random FAR", *TITLES.values()
+    for name, folds in judges.items():
+        scores, profiles = study.score(folds, Plan()), profiles_of(folds, Plan(), study.runner)
+        for strictness, (_, pass_mark) in THRESHOLDS.items():
+            at_door = door_rates(profiles, pass_mark).values()
+            cells = (f"{each.value:.1f} ({each.low:.0f} to {each.high:.0f})" for each in at_door)
+            yield name, f"`{strictness}`", _joined(rates(scores, pass_mark)), *cells
 
 
-def by_count(panel: Panel) -> Iterator[Row]:
-    """A session has ten signatures, so more references than that need the mixed protocol."""
-    yield "Corpus and protocol", *(f"{count} references" for count in COUNTS)
-    studies = [(name, Protocol.CROSS_SESSION) for name in (TASK_1, TASK_2, SUSIG)]
-    for name, protocol in (*studies, (SUSIG, Protocol.MIXED), (SIGCOMP, Protocol.CROSS_SESSION)):
-        found = [panel.measure(name, Plan(protocol, count, 1, STRANGERS)) for count in COUNTS]
-        cells = [_joined(rates(panel.score(each))) if each else "" for each in found]
-        yield f"{name}, {'first ones' if name == SIGCOMP else protocol}", *cells
+def by_looks(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "Without looks / with them", *judges
+    columns = []
+    for folds in judges.values():
+        looked = profiles_of(folds, Plan(), study.runner)
+        blind = [Profile(*([s._replace(looks=()) for s in kind] for kind in p)) for p in looked]
+        columns.append([door_rates(each, BALANCED) for each in (blind, looked)])
+    for name, title in TITLES.items():
+        yield title, *(_joined([each[name].value for each in column]) for column in columns)
 
 
-def by_pad(panel: Panel) -> Iterator[Row]:
-    yield "The probe's pad", *panel.corpora
-    for label, change in {"The same": None, **CHANGES}.items():
-        found = [panel.score(panel.measure(n, Plan(strangers=1), change)) for n in panel.corpora]
-        yield label, *(_joined([equal_error_rate(s).value, *rates(s)[:2]]) for s in found)
+def by_count(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "References", *judges
+    for count in COUNTS:
+        plan = Plan(references=count, strangers=0)
+        yield count, *(_joined(rates(study.score(folds, plan))) for folds in judges.values())
+
+
+def by_pad(study: Study, judges: Judges, *, references_too: bool) -> Iterator[Row]:
+    yield "The pad of all signatures" if references_too else "The probe's pad", *judges
+    everyone = [writer for folds in judges.values() for fold in folds for writer in fold.writers]
+    planned = [] if references_too else enrollments(everyone, Motion(), SKILLED_ONLY)
+    spared = {sample.path for each in planned for sample in each.references}
+    runners = {label: study.changing(each, spared) for label, each in CHANGES.items()}
+    for label, runner in {"As recorded": study.runner, **runners}.items():
+        found = [score_folds(folds, SKILLED_ONLY, runner) for folds in judges.values()]
+        yield label, *(_joined(rates(scores)) for scores in found)
 
 
 def _joined(figures: Sequence[float]) -> str:

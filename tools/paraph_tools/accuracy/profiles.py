@@ -7,16 +7,15 @@ import numpy as np
 
 from paraph.outcome import Outcome
 from paraph.signature import Signature
-from paraph_tools.accuracy.errors import Row
-from paraph_tools.accuracy.panel import SUSIG, TASK_1, TASK_2, Panel
-from paraph_tools.evaluation.corpora import Sample, Writer
+from paraph_tools.accuracy.study import SIGCOMP, Judges, Row, Study
+from paraph_tools.evaluation.corpora import Writer
 from paraph_verifier.matching.enrollment import find_flaw
 from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.pipeline import Pipeline
 from paraph_verifier.matching.refresh import refresh
 
 REFERENCES = 5
 REPEATS = 3
-SIGNATURES_A_STRANGER = 4
 
 
 def enroll(matcher: Matcher, offered: Sequence[Signature]) -> tuple[list[Signature], int]:
@@ -30,42 +29,44 @@ def enroll(matcher: Matcher, offered: Sequence[Signature]) -> tuple[list[Signatu
     return taken, repeats
 
 
-def by_enrollment(panel: Panel) -> Iterator[Row]:
+def by_enrollment(study: Study, judges: Judges) -> Iterator[Row]:
     yield (
-        *("Corpus", "Writers", "Refused", "Asked to repeat one", "A stranger's is spotted"),
-        "Most strangers' signatures that any profile accepts",
+        *("Corpus", "Writers", "Refused", "Asked to repeat one"),
+        *("A stranger's signature gets in", "A skilled forgery gets in"),
     )
-    for name, writers in panel.corpora.items():
-        outcomes = np.array([_enrolling(panel, writer, writers) for writer in writers])
-        refused, repeated, spotted = (int(column.sum()) for column in outcomes.T[:3])
-        yield name, len(writers), refused, repeated, spotted, f"{100 * outcomes[:, 3].max():.1f}%"
+    for name, folds in judges.items():
+        outcomes = [
+            _enrolling(study, Matcher(model=pipeline.model), writer, writers[number - 1])
+            for writers, pipeline in folds
+            for number, writer in enumerate(writers)
+        ]
+        yield name, len(outcomes), *np.sum(outcomes, axis=0).tolist()
 
 
-def _enrolling(panel: Panel, writer: Writer, writers: Sequence[Writer]) -> tuple[float, ...]:
-    matcher, own = panel.matcher_of(writer), _signatures(panel, writer.genuine)
-    samples = [
-        s for w in writers if w is not writer for s in w.genuine[::5][:SIGNATURES_A_STRANGER]
-    ]
-    intruder = panel.read(writers[writers.index(writer) - 1].genuine[0].path)
-    flaw = find_flaw(matcher, [intruder, *own[: REFERENCES - 1]], complete=True)
-    spotted = flaw is not None and flaw.index in (0, None)
+def _enrolling(study: Study, matcher: Matcher, writer: Writer, other: Writer) -> list[bool]:
+    own = [study.read(sample.path) for sample in writer.genuine]
     references, repeats = enroll(matcher, own)
-    if not references:
-        return True, False, spotted, 0
-    pipeline, prepared = panel.pipeline_of(writer), matcher.prepare(references, Signature)
-    decisions = [pipeline.decide(prepared, panel.features(pipeline, s.path)) for s in samples]
-    accepted = sum(decision.outcome is Outcome.ACCEPT for decision in decisions)
-    return False, repeats > 0, spotted, accepted / len(samples)
+    intruders = (study.read(sample.path) for sample in (other.genuine[0], writer.forgeries[0]))
+    flaws = [
+        find_flaw(matcher, [each, *own[: REFERENCES - 1]], complete=True) for each in intruders
+    ]
+    got_in = [flaw is None or flaw.index not in (0, None) for flaw in flaws]
+    return [not references, bool(references and repeats), *got_in]
 
 
-def by_refresh(panel: Panel) -> Iterator[Row]:
+def by_refresh(study: Study, judges: Judges) -> Iterator[Row]:
     yield (
         *("Corpus", "Genuine", "Rejected without", "Rejected with", "Forgeries"),
         *("Accepted without", "Accepted with"),
     )
-    for name in (TASK_1, TASK_2, SUSIG):
+    for name in (name for name in judges if name != SIGCOMP):
         fixed, moving = (
-            Counter(step for w in panel.corpora[name] for step in second_session(panel, w, follows))
+            Counter(
+                step
+                for writers, pipeline in judges[name]
+                for writer in writers
+                for step in second_session(study, pipeline, writer, follows)
+            )
             for follows in (False, True)
         )
         genuine = fixed[True, True] + fixed[True, False]
@@ -75,16 +76,19 @@ def by_refresh(panel: Panel) -> Iterator[Row]:
         )
 
 
-def second_session(panel: Panel, writer: Writer, follows: bool) -> Iterator[tuple[bool, bool]]:
+def second_session(
+    study: Study, pipeline: Pipeline, writer: Writer, follows: bool
+) -> Iterator[tuple[bool, bool]]:
     """Whether each signature is genuine, and whether it is accepted. Forgeries refresh too."""
-    matcher, anchors = panel.matcher_of(writer), _signatures(panel, writer.genuine[:REFERENCES])
+    matcher = Matcher(model=pipeline.model)
+    anchors = [study.read(sample.path) for sample in writer.genuine[:REFERENCES]]
     later = [sample for sample in writer.genuine if sample.session > writer.genuine[0].session]
     forgeries = [writer.forgeries[n :: len(later)] for n in range(len(later))]
     refreshed: Sequence[Signature] = ()
     prepared = matcher.prepare(anchors, Signature)
     for genuine, forged in zip(later, forgeries, strict=True):
         for sample in (genuine, *forged):
-            probe = panel.read(sample.path)
+            probe = study.read(sample.path)
             decision = matcher.decide(prepared, probe)
             accepted = decision.outcome is Outcome.ACCEPT
             yield sample is genuine, accepted
@@ -92,7 +96,3 @@ def second_session(panel: Panel, writer: Writer, follows: bool) -> Iterator[tupl
                 newer = refresh(prepared, anchors, refreshed, probe, decision)
                 if newer is not None:
                     refreshed, prepared = newer, matcher.prepare([*anchors, *newer], Signature)
-
-
-def _signatures(panel: Panel, samples: Sequence[Sample]) -> list[Signature]:
-    return [panel.read(sample.path) for sample in samples]

@@ -9,23 +9,15 @@ import numpy as np
 from numpy.random import Generator
 
 from paraph.scan import Scan
-from paraph.signature import Point, Signature
+from paraph.signature import Signature
+from paraph_tools.evaluation.pads import coarser, points_of, resampled, rotated, with_points
 from paraph_verifier.matching.arrays import Floats
 
 MOST_CHANGE = 0.2
-MOST_TURN_RAD = np.radians(5)
+MOST_TURN_DEGREES = 5
 JITTER_OF_WIDTH = 0.005
 PAD_RATES_HZ = (100, 133, 200)
 PAD_STEPS_ACROSS = 600
-
-
-def _points(signature: Signature) -> Floats:
-    return np.array([signature.x, signature.y], float)
-
-
-def _with_points(signature: Signature, points: Floats) -> Signature:
-    x, y = points.tolist()
-    return msgspec.structs.replace(signature, x=tuple(x), y=tuple(y))
 
 
 def _with_steps(signature: Signature, factors: Floats | float) -> Signature:
@@ -38,27 +30,25 @@ def _extreme(chance: Generator) -> float:
 
 
 def moved(signature: Signature, chance: Generator) -> Signature:
-    points = _points(signature)
-    return _with_points(signature, points + np.ptp(points[0]) * chance.uniform(-1, 1, (2, 1)))
+    points = points_of(signature)
+    return with_points(signature, points + np.ptp(points[0]) * chance.uniform(-1, 1, (2, 1)))
 
 
 def scaled(signature: Signature, chance: Generator) -> Signature:
     """Each axis on its own."""
     factors = np.array([[1 + MOST_CHANGE * _extreme(chance)] for _ in "xy"])
-    return _with_points(signature, _points(signature) * factors)
+    return with_points(signature, points_of(signature) * factors)
 
 
 def turned(signature: Signature, chance: Generator) -> Signature:
-    angle = MOST_TURN_RAD * _extreme(chance)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    return _with_points(signature, turn @ _points(signature))
+    return rotated(signature, MOST_TURN_DEGREES * _extreme(chance))
 
 
 def jittered(signature: Signature, chance: Generator) -> Signature:
     """The stated share is the standard deviation, on each axis."""
-    points = _points(signature)
+    points = points_of(signature)
     noise = chance.normal(0, JITTER_OF_WIDTH * np.ptp(points[0]), points.shape)
-    return _with_points(signature, points + noise)
+    return with_points(signature, points + noise)
 
 
 def retimed(signature: Signature, chance: Generator) -> Signature:
@@ -73,15 +63,7 @@ def retimed_unevenly(signature: Signature, chance: Generator) -> Signature:
 
 def through_a_pad(signature: Signature, chance: Generator) -> Signature:
     """Sampled anew on another clock and a coarse grid."""
-    period_s = 1 / chance.choice(PAD_RATES_HZ)
-    grain = np.ptp(_points(signature), axis=1).max() / PAD_STEPS_ACROSS
-    strokes = []
-    for stroke in signature.strokes():
-        time_s, x, y = np.array([point[:3] for point in stroke]).T
-        ticks_s = np.arange(np.ceil(time_s[0] / period_s), time_s[-1] / period_s + 1e-9) * period_s
-        grid = [np.rint(np.interp(ticks_s, time_s, axis) / grain).tolist() for axis in (x, y)]
-        strokes.append(list(map(Point, ticks_s.tolist(), *grid)))
-    return Signature.from_strokes(strokes)
+    return coarser(resampled(signature, chance.choice(PAD_RATES_HZ)), PAD_STEPS_ACROSS)
 
 
 Disguise = Callable[[Signature, Generator], Signature]
@@ -130,7 +112,7 @@ def rescanned(
     if scale:
         picture = ImageOps.scale(picture, 1 + MOST_CHANGE * _extreme(chance))
     if turn:
-        degrees = float(np.degrees(MOST_TURN_RAD)) * _extreme(chance)
+        degrees = MOST_TURN_DEGREES * _extreme(chance)
         picture = picture.rotate(degrees, Image.Resampling.BILINEAR, expand=True, fillcolor=255)
     if jpeg:
         stream = io.BytesIO()

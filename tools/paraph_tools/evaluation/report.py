@@ -73,7 +73,8 @@ def evaluated(
     forgeries = [truth for truth in (Truth.SKILLED, Truth.RANDOM) if counts[truth]]
     tested = int(scored.writer.max()) + 1
     levels = fitted[0].pipeline.model.thresholds
-    eer, at_door = _equal_error_rates(scored, forgeries), {}
+    eer = _equal_error_rates(scored, forgeries)
+    at_door: dict[str, dict[str, Rate]] = {}
     if method.probe_kind is Signature:
         if profiles := door.profiles_of(fitted, plan, runner):
             at_door = {name: door.door_rates(profiles, at.accept) for name, at in levels.items()}

@@ -88,7 +88,8 @@ def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
     scores = {index: pipeline.decide(agreed, features[index]).score for index in rest}
     if scores and min(scores.values()) < limits.odd_score:
         worst = min(scores, key=scores.__getitem__)
-        return Flaw(Reason.ODD, "this one is unlike the others; sign as you usually do", worst)
+        which = f"signature {worst - kept + 1} of {len(features) - kept}"
+        return Flaw(Reason.ODD, f"{which} is unlike the others; sign as you usually do", worst)
     return None
 
 

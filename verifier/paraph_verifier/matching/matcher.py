@@ -9,7 +9,7 @@ from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
 from paraph.signature import Point, Signature
-from paraph_verifier.matching.model import read_model, shipped_model
+from paraph_verifier.matching.model import Model, read_model, shipped_model
 from paraph_verifier.matching.pipeline import (
     Decision,
     Pipeline,
@@ -18,7 +18,7 @@ from paraph_verifier.matching.pipeline import (
 )
 from paraph_verifier.matching.registry import default_method, load_method
 from paraph_verifier.matching.replay import fingerprint, is_replay
-from paraph_verifier.matching.upside_down import may_be_upside_down, upside_down
+from paraph_verifier.matching.upside_down import may_be_upside_down
 
 __all__ = ["Decision", "Matcher", "ReferenceSet"]
 
@@ -32,7 +32,7 @@ class Matcher:
     def __init__(
         self,
         method: str | None = None,
-        model: Path | None = None,
+        model: Path | Model | None = None,
         strictness: Strictness = "balanced",
     ) -> None:
         self.strictness = strictness
@@ -76,20 +76,17 @@ class Matcher:
 
     def decide(self, reference_set: ReferenceSet, probe: Specimen) -> Decision:
         pipeline = reference_set.pipeline
-        decision = pipeline.decide(reference_set, pipeline.probe_features(probe))
-        if reference_set.may_be_upside_down and isinstance(probe, Signature):
-            turned = pipeline.decide(reference_set, pipeline.features(upside_down(probe)))
-            if turned.score > decision.score:
-                return turned._replace(upside_down=True)
-        return decision
+        return pipeline.decide(reference_set, pipeline.probe_features(probe), probe)
 
 
-def load_pipeline(method: str | None, model_path: Path | None, strictness: Strictness) -> Pipeline:
-    """The model in `model_path`, or else the one that ships for `method`."""
+def load_pipeline(
+    method: str | None, given: Path | Model | None, strictness: Strictness
+) -> Pipeline:
+    """With the `given` model or its file, or else the one that ships for `method`."""
     name = load_method(method).name if method else None
-    model = read_model(model_path) if model_path else shipped_model(name or "")
+    model = read_model(given) if isinstance(given, Path) else given or shipped_model(name or "")
     if name not in (None, model.method):
-        raise InputError(f"the model {model_path} is for the method {model.method}, not {name}")
+        raise InputError(f"the model {given} is for the method {model.method}, not {name}")
     return Pipeline(model, strictness)
 
 

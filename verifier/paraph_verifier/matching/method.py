@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Comparison(NamedTuple):
     """One probe against a set of references."""
 
     measures: Floats  # [reference, measure], none negative; the first measure is the distance
-    extra: Floats = np.empty(0)  # what all the alignments show together
+    extra: Any = np.empty(0)  # what all the alignments show together, for `Method.evidence`
     ruled_out: bool = False  # a forgery, whatever the classifier would say
 
 

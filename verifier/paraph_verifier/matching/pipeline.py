@@ -9,11 +9,13 @@ from paraph.errors import Fault, InputError
 from paraph.outcome import Outcome
 from paraph.scan import Specimen
 from paraph.settings.verifier import Strictness
+from paraph.signature import Signature
 from paraph_verifier.matching.calibration import line_for
 from paraph_verifier.matching.method import Comparison
 from paraph_verifier.matching.model import RETRAIN, Model, Thresholds
 from paraph_verifier.matching.registry import KIND_NAMES, load_method
 from paraph_verifier.matching.statistics import ReferenceStatistics, reference_statistics
+from paraph_verifier.matching.upside_down import upside_down
 
 # Enrollment aligns every pair of references.
 MAX_REFERENCES = 100
@@ -81,7 +83,18 @@ class Pipeline:
         calibration = line_for(self.model.calibration, len(features))
         return ReferenceSet(self, tuple(features), gathered, statistics, calibration)
 
-    def decide(self, references: ReferenceSet, probe_features: Any) -> Decision:
+    def decide(
+        self, references: ReferenceSet, probe_features: Any, probe: Specimen | None = None
+    ) -> Decision:
+        """Against a stored profile give the `probe` too, which may have to be turned over."""
+        decision = self._decide(references, probe_features)
+        if references.may_be_upside_down and isinstance(probe, Signature):
+            turned = self._decide(references, self.features(upside_down(probe)))
+            if turned.score > decision.score:
+                return turned._replace(upside_down=True)
+        return decision
+
+    def _decide(self, references: ReferenceSet, probe_features: Any) -> Decision:
         comparison = self.method.compare(references.gathered, probe_features)
         score = self.score(comparison, references.statistics, references.calibration)
         return Decision(score, outcome_of(score, self.thresholds), comparison)

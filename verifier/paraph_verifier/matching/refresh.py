@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from paraph.signature import Signature
 from paraph_verifier.matching.matcher import Decision, ReferenceSet
+from paraph_verifier.matching.trajectory import ink_of, telling_pressure
 
 MOST_REFRESHED = 5
 LEAST_REFRESHED = 2
@@ -26,8 +27,8 @@ def refresh(
     pipeline, limits = references.pipeline, references.pipeline.model.limits
     if decision.score < limits.confident_score or decision.upside_down:
         return None
-    # Without pressure it would make withheld pressure look normal for this writer.
-    if probe.pressure is None and any(anchor.pressure is not None for anchor in anchors):
+    # One reference without pressure would stop pressure from being compared at all.
+    if not _has_pressure(probe) and all(map(_has_pressure, anchors)):
         return None
     if refreshed:
         anchored = pipeline.prepare(references.features[: len(anchors)])
@@ -35,3 +36,7 @@ def refresh(
             return None
     room = min(MOST_REFRESHED, max(LEAST_REFRESHED, MOST_REFERENCES - len(anchors)))
     return (*refreshed, probe)[-room:]
+
+
+def _has_pressure(signature: Signature) -> bool:
+    return telling_pressure(ink_of(signature)) is not None

@@ -15,6 +15,9 @@ LONGEST_LIFT_S = 0.3
 LEAST_POINTS = 8
 LONGEST_S = 130
 SAME_MOMENT_S = 1e-6
+LEAST_PRESSURE_LEVELS = 5
+MOST_SHARE_AT_ONE_LEVEL = 0.5
+MOST_SHARE_AT_THE_TOP = 0.2
 
 
 class DownSamples(NamedTuple):
@@ -34,6 +37,7 @@ class Trajectory(NamedTuple):
     y: Floats
     pressure: Floats | None
     down: Flags
+    samples: int  # that the pad gave
 
 
 def ink_of(signature: Specimen) -> DownSamples:
@@ -56,6 +60,16 @@ def ink_of(signature: Specimen) -> DownSamples:
     )
 
 
+def telling_pressure(ink: DownSamples) -> Floats | None:
+    """None for a pressure that anyone would match, as from a mouse or a sensor at its limit."""
+    if ink.pressure is None:
+        return None
+    _, counts = np.unique(ink.pressure, return_counts=True)
+    shares = counts / len(ink.pressure)
+    is_flat = shares.max() > MOST_SHARE_AT_ONE_LEVEL or shares[-1] > MOST_SHARE_AT_THE_TOP
+    return None if is_flat or len(counts) < LEAST_PRESSURE_LEVELS else ink.pressure
+
+
 def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -> Trajectory:
     ink = ink_of(signature)
     steps_s = np.zeros(len(ink.x))
@@ -74,9 +88,10 @@ def trajectory_of(signature: Specimen, longest_lift_s: float = LONGEST_LIFT_S) -
         raise InputError(f"the signature takes only {duration_s:.2f} s, too short to verify")
     following = time_s[:-1].searchsorted(ticks_s - SAME_MOMENT_S)
     down = ~ink.after_lift[following] | (time_s[following] < ticks_s + SAME_MOMENT_S)
-    pressure = None if ink.pressure is None else np.interp(ticks_s, time_s, ink.pressure) * down
+    if (pressure := telling_pressure(ink)) is not None:
+        pressure = np.interp(ticks_s, time_s, pressure) * down
     x, y = np.interp(ticks_s, time_s, ink.x), np.interp(ticks_s, time_s, ink.y)
-    return Trajectory(x, y, pressure, down)
+    return Trajectory(x, y, pressure, down, len(ink.x))
 
 
 def _on_ticks(time_s: Floats, after_lift: Flags) -> Floats:

@@ -1,5 +1,6 @@
 """Changes to a track that imitate another writer, another day, a forger or another pad."""
 
+import cmath
 import math
 
 import numpy as np
@@ -66,6 +67,23 @@ def forged(track: Floats, random: Generator) -> Floats:
         for i in range(count):
             result[row, i] += astray[row, i] - corrected[i]
     return _retimed(result, lasts)
+
+
+@kernel
+def reshaped(track: Floats, amount: float, random: Generator) -> Floats:
+    """Another day: strokes a little larger, smaller or turned, in the same rhythm."""
+    count, result, drift = track.shape[1], track.copy(), 0j
+    vx, vy = slope(track[X]), slope(track[Y])
+    gains, turns = _wave(count, 25, random), _wave(count, 25, random)
+    for i in range(count):
+        drift += (cmath.exp(amount * complex(gains[i], turns[i] / 2)) - 1) * complex(vx[i], vy[i])
+        result[X, i], result[Y, i] = track[X, i] + drift.real, track[Y, i] + drift.imag
+    return result
+
+
+def paced(track: Floats, points: float) -> Floats:
+    """A forger who has learned how long the signature takes."""
+    return _retimed(track, np.full(track.shape[1], points / track.shape[1]))
 
 
 def slipped(track: Floats, random: Generator) -> Floats:

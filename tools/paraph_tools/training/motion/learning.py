@@ -11,7 +11,8 @@ from paraph_tools.training.motion.lessons import GENUINE, LESSON, REFERENCES, Wr
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Arrays, Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.motion.measures import FLOOR, gaps_along
+from paraph_verifier.matching.motion.features import EDGES
+from paraph_verifier.matching.motion.measures import FLOOR, PART_REACH, sum_gaps
 from paraph_verifier.matching.motion.method import STEP_PENALTY
 from paraph_verifier.matching.motion.network import (
     ALIGNED,
@@ -20,7 +21,6 @@ from paraph_verifier.matching.motion.network import (
     OUTPUTS,
     REACH,
     SHAPES,
-    TRAITS,
     UNIT_VECTORS,
 )
 
@@ -30,13 +30,14 @@ Parameters = dict[str, list[Tensor]]  # for each of `SHAPES`, one matrix or vect
 LESSONS_A_STEP = 3
 WARM_UP_STEPS = 20
 SHARPNESS = 16.0  # of the ranking loss, per unit of log distance
-SPREAD_POWER = 0.65  # how far the references' own spread excuses a distance
+PARTS_SHARE = 0.6  # of a distance; the rest is to whole references, the nearest and all
+SPREAD_POWER = 0.5  # how far the references' own spread excuses a distance
 ALIGNMENT_SHARE = 0.3  # of the loss; the traits and the effort carry the rest
 EFFORT_WEIGHT = 0.2
 BLOCK_FRAMES = 512  # batches are padded to a multiple, so that PyTorch can reuse its plans
 
 
-def learn(hands: Sequence[WriterTracks], steps: Iterable[int], count: int, seed: int) -> Arrays:
+def learn(writers: Sequence[WriterTracks], steps: Iterable[int], count: int, seed: int) -> Arrays:
     """`steps` yields `range(count)`, and may show progress meanwhile."""
     torch.set_num_threads(1)  # the matrices are small, and the result then depends on the seed only
     random = np.random.default_rng(seed)
@@ -52,8 +53,8 @@ def learn(hands: Sequence[WriterTracks], steps: Iterable[int], count: int, seed:
         for o in optimisers
     ]
     for _ in steps:
-        chosen = random.choice(len(hands), LESSONS_A_STEP, replace=False)
-        _backpropagate(parameters, [each for n in chosen for each in lesson(hands[n], random)])
+        chosen = random.choice(len(writers), LESSONS_A_STEP, replace=False)
+        _backpropagate(parameters, [each for n in chosen for each in lesson(writers[n], random)])
         torch.nn.utils.clip_grad_norm_(matrices + others, 1.0)
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
@@ -114,50 +115,74 @@ def _backpropagate(parameters: Parameters, signatures: Sequence[Floats]) -> None
     # Each lesson's references meet all of its signatures, and a stranger from the next lesson.
     starts = np.arange(0, len(signatures), LESSON)
     met = np.c_[starts[:, None] + np.arange(LESSON), np.roll(starts, -1) + REFERENCES]
-    paths = [path for numbers in met for path in _paths(rows, spans[numbers])]
-    gaps = torch.tensor(np.array([gaps_along(rows, rows, p) for p in paths]), requires_grad=True)
+    pairs = {(n, *at): pair for n, each in enumerate(met) for at, pair in _pairs(rows, spans[each])}
+    steps = np.zeros((*met.shape, REFERENCES, np.ptp(spans, axis=1).max()), np.float32)
+    sums = np.zeros((*steps.shape, 2), np.float32)
+    for at, (probe, reference, path) in pairs.items():
+        sum_gaps(rows[probe], rows[reference], path, EDGES, sums[at], steps[at])
+    gaps = torch.tensor(sums, requires_grad=True)
     efforts = torch.tensor([rows[a:b, EFFORT].mean() for a, b in spans], requires_grad=True)
-    _loss(gaps.view(len(met), REFERENCES, LESSON + 1, -1), efforts[met]).backward()
-    gradient = np.zeros_like(rows)
-    for path, wanted in zip(paths, gaps.grad.numpy(), strict=True):
-        _spread_back(rows, path, wanted, gradient)
-    for (start, stop), wanted in zip(spans, efforts.grad.numpy(), strict=True):
-        gradient[start:stop, EFFORT] = wanted / (stop - start)
+    _loss(log_distances(gaps, torch.from_numpy(steps)), efforts[met]).backward()
+    gradient, wanted = np.zeros_like(rows), gaps.grad.contiguous().numpy()
+    for at, (probe, reference, path) in pairs.items():
+        _spread_back(rows, path + np.array([probe.start, reference.start]), wanted[at], gradient)
+    for (start, stop), effort in zip(spans, efforts.grad.numpy(), strict=True):
+        gradient[start:stop, EFFORT] = effort / (stop - start)
     outputs.backward(torch.from_numpy(gradient))
 
 
-def _paths(rows: Floats, spans: Indices) -> Iterable[Indices]:
-    """From each reference to each signature, in row numbers."""
-    bank = dtw.Bank([rows[start:stop, :ALIGNED].T for start, stop in spans])
-    for reference, origin in zip(bank.sequences, spans[:REFERENCES, 0], strict=False):
-        for path, start in zip(dtw.align(reference, bank, STEP_PENALTY)[1], spans, strict=True):
-            yield path + np.array([origin, start[0]])
+def _pairs(
+    rows: Floats, spans: Indices
+) -> Iterable[tuple[tuple[int, int], tuple[slice, slice, Indices]]]:
+    """For each signature and each reference but itself: the rows of both, and their path."""
+    parts = [slice(*span) for span in spans.tolist()]
+    bank = dtw.Bank([rows[part, :ALIGNED].T for part in parts[:REFERENCES]])
+    for n, part in enumerate(parts):
+        _, paths = dtw.align(rows[part, :ALIGNED].T, bank, STEP_PENALTY)
+        yield from (((n, k), (part, parts[k], path)) for k, path in enumerate(paths) if k != n)
 
 
 @kernel
 def _spread_back(rows: Floats, path: Indices, wanted: Floats, gradient: Floats) -> None:
-    """The gradient of `gaps_along`."""
-    shares, push = wanted / np.float32(len(path)), np.empty_like(wanted)
+    """The gradient of `sum_gaps`. Here `path` counts in `rows`."""
+    push = np.empty(EFFORT, np.float32)
     for step in range(len(path)):
         first, second = path[step, 0], path[step, 1]
-        for k in range(len(push)):
-            push[k] = shares[k] if rows[first, k] > rows[second, k] else -shares[k]
-        for k in range(len(push)):
+        aligning, judging = wanted[first - path[0, 0]]
+        push[:ALIGNED], push[ALIGNED:] = aligning / ALIGNED, judging / (EFFORT - ALIGNED)
+        for k in range(EFFORT):
+            push[k] = push[k] if rows[first, k] > rows[second, k] else -push[k]
+        for k in range(EFFORT):
             gradient[first, k] += push[k]
-        for k in range(len(push)):
+        for k in range(EFFORT):
             gradient[second, k] -= push[k]
 
 
-def _loss(gaps: Tensor, efforts: Tensor) -> Tensor:
-    """`gaps` is [lesson, reference, signature, output], and `efforts` [lesson, signature]."""
-    traits = gaps[..., ALIGNED:EFFORT].unflatten(-1, (TRAITS, -1)).mean(-1)
-    distance = gaps[..., :ALIGNED].mean(-1) + FLOOR
-    logs = torch.stack([distance.log(), (traits + FLOOR).log().mean(-1)], -1)
-    spread = logs[:, :, :REFERENCES][:, ~torch.eye(REFERENCES, dtype=torch.bool)].mean(1)
-    probes = logs[:, :, REFERENCES:]
-    doubt = (probes.mean(1) + probes.amin(1)) / 2 - SPREAD_POWER * spread[:, None]
+def log_distances(sums: Tensor, steps: Tensor) -> Tensor:
+    """`gaps_to` with gradients: the gap to the best parts, to the nearest reference, and to all.
+
+    `steps` is [..., reference, frame], and zero where there is no pair. `sums` adds [measure].
+    """
+
+    def around(values: Tensor) -> Tensor:
+        before = functional.pad(values, (PART_REACH + 1, PART_REACH)).cumsum(-1)
+        return before[..., 2 * PART_REACH + 1 :] - before[..., : values.shape[-1]]
+
+    sums, weights = sums.movedim(-1, 0), steps.sum(-2) / steps.sum((-2, -1))[..., None]
+    is_absent, far = steps.sum(-1) == 0, 9.0
+    best = (around(sums) / around(steps).clamp(min=1) + far * (steps == 0)).min(-2).values
+    parts = (best.clamp(min=1e-6).sqrt() * weights).sum(-1) ** 2
+    each = sums.sum(-1) / steps.sum(-1).clamp(min=1)
+    nearest, mean = (each + far * is_absent).amin(-1), each.sum(-1) / (~is_absent).sum(-1)
+    return (torch.stack([parts, nearest, mean]) + FLOOR).log()
+
+
+def _loss(views: Tensor, efforts: Tensor) -> Tensor:
+    """`views` is [view, measure, lesson, signature], and `efforts` [lesson, signature]."""
+    logs = PARTS_SHARE * views[0] + (1 - PARTS_SHARE) * views[1:].mean(0)
+    doubt = logs[..., REFERENCES:] - SPREAD_POWER * logs[..., :REFERENCES].mean(-1, keepdim=True)
     effort = efforts[:, REFERENCES:] - efforts[:, :REFERENCES].mean(1, keepdim=True)
-    aligning, judging = _ranking(doubt[..., 0]), _ranking(doubt[..., 1] + EFFORT_WEIGHT * effort)
+    aligning, judging = _ranking(doubt[0]), _ranking(doubt[1] + EFFORT_WEIGHT * effort)
     return ALIGNMENT_SHARE * aligning + (1 - ALIGNMENT_SHARE) * judging
 
 

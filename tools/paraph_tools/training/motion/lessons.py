@@ -6,16 +6,26 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from paraph_tools.training.motion.distortions import coarsened, forged, restyled, slipped, varied
+from paraph_tools.training.motion.distortions import (
+    coarsened,
+    forged,
+    paced,
+    reshaped,
+    restyled,
+    slipped,
+    varied,
+)
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.motion.channels import frames_of
 
 # A lesson is this many references, genuine probes and forgeries, in that order.
-REFERENCES, GENUINE, FORGED = 3, 3, 5
+REFERENCES, GENUINE, FORGED = 4, 3, 5
 LESSON = REFERENCES + GENUINE + FORGED
 
 REVERSED_SHARE = 0.25
 COARSE_SHARE = 0.4
+PACED_SHARE = 0.25
+MOST_RESHAPING = 0.2
 
 
 class WriterTracks(NamedTuple):
@@ -25,12 +35,14 @@ class WriterTracks(NamedTuple):
     forgeries: Sequence[Floats]
 
 
-def lesson(hand: WriterTracks, random: Generator) -> list[Floats]:
+def lesson(writer: WriterTracks, random: Generator) -> list[Floats]:
     """The frames of each signature. All get the same disguise, so real variation survives it."""
-    genuine = _genuine(hand, random)
-    real = _some(hand.forgeries, min(FORGED - 1, len(hand.forgeries)), random)
+    genuine = _genuine(writer, random)
+    real = _some(writer.forgeries, min(FORGED - 1, len(writer.forgeries)), random)
     imitated = [forged(track, random) for track in _some(genuine, FORGED - len(real), random)]
-    tracks = [*genuine, *real, *imitated]
+    usual = float(np.mean([track.shape[1] for track in genuine]))
+    fakes = [paced(t, usual) if random.random() < PACED_SHARE else t for t in (*real, *imitated)]
+    tracks = [reshaped(t, random.uniform(0, MOST_RESHAPING), random) for t in (*genuine, *fakes)]
     if random.random() < REVERSED_SHARE:
         tracks = [track[:, ::-1].copy() for track in tracks]
     slant, ripples = _slant(random), random.normal(size=(2, 4)) * [0.12, 1.5, 1.5, 3]
@@ -43,13 +55,13 @@ def lesson(hand: WriterTracks, random: Generator) -> list[Floats]:
     return [frames_of(track) for track in tracks]
 
 
-def _genuine(hand: WriterTracks, random: Generator) -> list[Floats]:
+def _genuine(writer: WriterTracks, random: Generator) -> list[Floats]:
     """References from one sitting, and probes mostly from another, as a terminal meets them."""
-    first, *later = random.permutation(len(hand.sessions))
-    same = _some(hand.sessions[first], REFERENCES + GENUINE, random)
+    first, *later = random.permutation(len(writer.sessions))
+    same = _some(writer.sessions[first], REFERENCES + GENUINE, random)
     if not later:
         return same
-    others = _some(hand.sessions[later[0]], GENUINE - int(random.integers(2)), random)
+    others = _some(writer.sessions[later[0]], GENUINE - int(random.integers(2)), random)
     return same[: len(same) - len(others)] + others
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from paraph_verifier.matching.arrays import Flags, Floats
+from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.compiled import kernel
 from paraph_verifier.matching.trajectory import Trajectory
 
@@ -20,6 +20,18 @@ SMOOTHING_POINTS = 1.1  # a Gaussian's deviation; at 100 Hz it passes about 12 H
 PRESSURE_SMOOTHING_POINTS = 2.0
 CRAWL = 0.1  # of the mean speed; a slower pen has no heading worth the name
 LIMIT = 4.0  # deviations, so that one wild sample cannot decide
+# A pad is coarse beyond this much jitter, as a share of the pen's step in a tick.
+CLEAN_JITTER = 0.45
+
+
+def coarseness_of(trajectory: Trajectory) -> float:
+    """How much the pad blurs: 0 for one that is clean, and gives 100 samples a second or more."""
+    points, down = trajectory.x + 1j * trajectory.y, trajectory.down
+    inside = np.convolve(down, np.ones(5), "valid") == 5
+    jitter = np.abs(np.diff(points, 4))[inside].sum() / max(inside.sum(), 1)
+    step = np.abs(np.diff(points))[down[1:]].mean() + 1e-30
+    noise, sparseness = jitter / step / CLEAN_JITTER, down.sum() / trajectory.samples
+    return math.log(max(noise, 1)) + math.log(max(sparseness, 1))
 
 
 def track_of(trajectory: Trajectory) -> Floats:
@@ -66,13 +78,9 @@ def frames_of(track: Floats) -> Floats:
     channels = _channels(track)
     frames = np.empty((2 * CHANNELS, track.shape[1] // 2), np.float32)
     for channel in range(CHANNELS):
-        values = channels[channel]
-        middle, scale = 0.0, 1.0
-        if channel in STANDARDISED:
-            middle, scale = values.mean(), 1 / (values.std() + 1e-3)
+        values = standardised(channels[channel]) if channel in STANDARDISED else channels[channel]
         for i in range(2 * frames.shape[1]):
-            value = (values[i] - middle) * scale
-            frames[i % 2 * CHANNELS + channel, i // 2] = min(max(value, -LIMIT), LIMIT)
+            frames[i % 2 * CHANNELS + channel, i // 2] = min(max(values[i], -LIMIT), LIMIT)
     return frames
 
 
@@ -125,18 +133,19 @@ def _even_out(x: Floats, y: Floats, down: Floats) -> None:
         x[i], y[i] = (yy * x[i] - xy * y[i]) / (xx + yy), (xx * y[i] - xy * x[i]) / (xx + yy)
 
 
-def pressure_of(trajectory: Trajectory) -> Floats | None:
-    """The rise and fall of pressure at each frame. Its level and range say more of the pad."""
-    if trajectory.pressure is None:
-        return None
-    course, deviation = _standardised_on_paper(trajectory.pressure, trajectory.down)
-    return course if deviation > 1e-6 else None
+@kernel
+def standardised(values: Floats) -> Floats:
+    middle, scale, result = values.mean(), 1 / (values.std() + 1e-3), np.empty(len(values))
+    for i in range(len(values)):
+        result[i] = min(max((values[i] - middle) * scale, -LIMIT), LIMIT)
+    return result
 
 
 @kernel
-def _standardised_on_paper(pressure: Floats, down: Flags) -> tuple[Floats, float]:
-    middle, deviation = pressure[down].mean(), pressure[down].std()
-    course = np.empty(len(down))
+def pressure_of(pressure: Floats, down: Floats) -> Floats:
+    """The rise and fall of pressure at each frame. Its level and range say more of the pad."""
+    on_paper = pressure[down > 0]
+    middle, deviation, course = on_paper.mean(), on_paper.std() + 1e-9, np.empty(len(down))
     for i in range(len(down)):
-        course[i] = min(max((pressure[i] - middle) / (deviation + 1e-9), -LIMIT), LIMIT) * down[i]
-    return smoothed(course, PRESSURE_SMOOTHING_POINTS)[1::2].copy(), deviation
+        course[i] = min(max((pressure[i] - middle) / deviation, -LIMIT), LIMIT) * down[i]
+    return smoothed(course, PRESSURE_SMOOTHING_POINTS)[1::2].copy()

@@ -1,98 +1,92 @@
-"""How two signatures differ along their alignment."""
+"""How a probe differs from a set of references, along its alignment with each.
+
+Nobody repeats a whole signature, but each part of it resembles that part of one reference or
+another. So besides the mean gap to each reference, there is the gap to whichever
+reference fits each part best.
+"""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.motion.channels import (
-    ACROSS,
-    AX,
-    AY,
-    CHANNELS,
-    frames_of,
-    pressure_of,
-    track_of,
-)
-from paraph_verifier.matching.motion.network import ALIGNED, EFFORT, TRAIT, TRAITS, Weights, embed
-from paraph_verifier.matching.trajectory import Trajectory
+from paraph_verifier.matching.motion.features import EDGES, MEASURES
 
-# A frame's row holds the network's outputs, then the plain channels, then pressure.
-PLAIN = EFFORT
-PRESSURE = PLAIN + CHANNELS
-ROW = 64
-
-MEASURES = ("distance", "traits", "cost", "acceleration", "bend", "pressure")
+PART_REACH = 4  # frames to each side, so that a part lasts 180 ms
 FLOOR = 0.002  # keeps the logarithm of a perfect match finite
 
 
-class Features(NamedTuple):
-    aligned: Floats  # [channel, frame], as DTW takes it
-    rows: Floats  # [frame, ROW]
-    has_pressure: bool
-    pace: Floats  # the log of the time on paper, and the mean effort
+class Gaps(NamedTuple):
+    each: Floats  # [reference, measure]
+    parts: Floats  # [measure]
 
 
-def features_of(trajectory: Trajectory, weights: Weights) -> Features:
-    frames, pressure = frames_of(track_of(trajectory)), pressure_of(trajectory)
-    outputs = embed(frames, weights)
-    rows, effort = _rows(frames, outputs)
-    pace = np.array([math.log(np.count_nonzero(trajectory.down)), effort])
-    if pressure is not None:
-        rows[:, PRESSURE] = pressure
-    return Features(outputs[:ALIGNED], rows, pressure is not None, pace)
+def gaps_to(probe: Floats, references: Sequence[Floats], paths: Sequence[Indices]) -> Gaps:
+    """From the rows of the probe and of the references."""
+    sums = np.zeros((len(paths), len(probe), len(MEASURES)), np.float32)
+    steps = np.zeros((len(paths), len(probe)), np.float32)
+    for k, (reference, path) in enumerate(zip(references, paths, strict=True)):
+        sum_gaps(probe, reference, path, EDGES, sums[k], steps[k])
+    return Gaps(*_pooled(sums, steps))
 
 
 @kernel
-def _rows(frames: Floats, outputs: Floats) -> tuple[Floats, float]:
-    count = frames.shape[1]
-    rows = np.zeros((count, ROW), np.float32)
-    for i in range(count):
-        for output in range(EFFORT):
-            rows[i, output] = outputs[output, i]
-        for channel in range(CHANNELS):
-            rows[i, PLAIN + channel] = (frames[channel, i] + frames[CHANNELS + channel, i]) / 2
-    return rows, outputs[EFFORT].mean()
+def sum_gaps(
+    probe: Floats, reference: Floats, path: Indices, edges: Indices, sums: Floats, steps: Floats
+) -> None:
+    """For each frame of the probe, count its steps of the path and add up their gaps.
 
-
-def measures_between(probe: Features, reference: Features, total: float, path: Indices) -> Floats:
-    """One value for each of `MEASURES`."""
-    has_pressure = probe.has_pressure and reference.has_pressure
-    return _measures(probe.rows, reference.rows, total, path, has_pressure)
-
-
-@kernel
-def gaps_along(first: Floats, second: Floats, path: Indices) -> Floats:
-    """The mean absolute difference in each column of the aligned rows."""
-    gaps = np.zeros(first.shape[1], np.float32)
+    A gap is the mean absolute difference within a group of columns.
+    """
+    gaps = np.empty(probe.shape[1], np.float32)
     for step in range(len(path)):
-        ours, theirs = first[path[step, 0]], second[path[step, 1]]
+        i = path[step, 0]
+        ours, theirs = probe[i], reference[path[step, 1]]
         for column in range(len(gaps)):
-            gaps[column] += abs(ours[column] - theirs[column])
-    for column in range(len(gaps)):
-        gaps[column] /= len(path)
-    return gaps
+            gaps[column] = abs(ours[column] - theirs[column])
+        steps[i] += 1
+        for group in range(sums.shape[1]):
+            total = np.float32(0)
+            for index in range(np.uint64(edges[group]), np.uint64(edges[group + 1])):
+                total += gaps[index]
+            sums[i, group] += total / np.float32(edges[group + 1] - edges[group])
 
 
 @kernel
-def _measures(
-    probe: Floats, reference: Floats, total: float, path: Indices, has_pressure: bool
-) -> Floats:
-    gaps = gaps_along(probe, reference, path)
-    traits = 0.0
-    for start in range(ALIGNED, EFFORT, TRAIT):
-        traits += math.log(gaps[start : start + TRAIT].mean() + FLOOR) / TRAITS
-    acceleration = (gaps[PLAIN + AX] + gaps[PLAIN + AY]) / 2 + FLOOR
-    return np.array(
-        [
-            gaps[:ALIGNED].mean() + FLOOR,
-            math.exp(traits),
-            total / (len(probe) + len(reference)) + FLOOR,
-            acceleration,
-            gaps[PLAIN + ACROSS] + FLOOR,
-            # Where both can be measured, these two are about the same size.
-            gaps[PRESSURE] + FLOOR if has_pressure else acceleration,
-        ]
-    )
+def _pooled(sums: Floats, steps: Floats) -> tuple[Floats, Floats]:
+    """A frame weighs as much as it has steps, so that leaving out a stroke does not go unseen."""
+    count, frames, groups = sums.shape
+    each, weights = np.empty((count, groups)), np.zeros(frames, np.float32)
+    best = np.full((frames, groups), np.inf, np.float32)
+    for k in range(count):
+        _fit_parts(sums[k], steps[k], best, each[k])
+        for i in range(frames):
+            weights[i] += steps[k, i]
+    roots, total = np.zeros(groups), weights.sum()
+    for i in range(frames):
+        for group in range(groups):
+            # Averaged as roots, so that one slip does not decide.
+            roots[group] += weights[i] / total * math.sqrt(best[i, group])
+    return each, roots**2 + FLOOR
+
+
+@kernel
+def _fit_parts(sums: Floats, steps: Floats, best: Floats, whole: Floats) -> None:
+    """Lower `best` wherever this reference fits better, and put its mean gaps into `whole`."""
+    frames, groups = sums.shape
+    before, taken = np.zeros((frames + 1, groups)), np.zeros(frames + 1)
+    for i in range(frames):
+        taken[i + 1] = taken[i] + steps[i]
+        for group in range(groups):
+            before[i + 1, group] = before[i, group] + sums[i, group]
+    for i in range(frames):
+        start, stop = max(i - PART_REACH, 0), min(i + PART_REACH + 1, frames)
+        share = 1 / (taken[stop] - taken[start])
+        for group in range(groups):
+            gap = (before[stop, group] - before[start, group]) * share
+            best[i, group] = min(best[i, group], gap)
+    for group in range(groups):
+        whole[group] = before[frames, group] / taken[frames] + FLOOR

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -12,55 +13,80 @@ from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.method import Comparison, Method
 from paraph_verifier.matching.model import Limits, Thresholds
-from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS, evidence_of
-from paraph_verifier.matching.motion.measures import Features, features_of, measures_between
+from paraph_verifier.matching.motion.channels import coarseness_of
+from paraph_verifier.matching.motion.classifier import BOUNDED_HEADS
+from paraph_verifier.matching.motion.evidence import (
+    OF_PRESSURE,
+    USUAL_PRESSURE_GAPS,
+    Findings,
+    Habits,
+    evidence_of,
+)
+from paraph_verifier.matching.motion.features import MEASURES, Features, features_of
+from paraph_verifier.matching.motion.measures import FLOOR, gaps_to
 from paraph_verifier.matching.motion.network import Weights, weights_of
-from paraph_verifier.matching.statistics import NEAREST, ReferenceStatistics
+from paraph_verifier.matching.statistics import ReferenceStatistics
 from paraph_verifier.matching.trajectory import trajectory_of
 
 STEP_PENALTY = 0.15
 
 THRESHOLDS: Mapping[Strictness, Thresholds] = {
-    "convenient": Thresholds.at(-2.5),
-    "balanced": Thresholds.at(-1.3),
-    "strict": Thresholds.at(1.0),
+    "convenient": Thresholds.at(-1.3),
+    "balanced": Thresholds.at(0.2),
+    "strict": Thresholds.at(1.7),
 }
 
 
 class References(NamedTuple):
-    features: Sequence[Features]
+    rows: Sequence[Floats]
     bank: dtw.Bank
-    pace: Floats
-    has_pressure: bool
+    pairs: Floats
+    habits: Habits
 
 
 class Motion(Method[Features, References]):
     family = "motion"
-    revision = 3
+    revision = 4
     classifier = BOUNDED_HEADS
     training_counts = (1, 2, 3, 5, 8, 12)
     thresholds = THRESHOLDS
-    limits = Limits(most_spread=1.5)
+    limits = Limits(odd_score=-4.0, most_spread=1.5, confident_score=2.0, anchored_score=0.2)
 
     @cached_property
     def weights(self) -> Weights:
         return weights_of(self.learned)
 
     def features(self, specimen: Specimen) -> Features:
-        return features_of(trajectory_of(specimen), self.weights)
+        return features_of(trajectory_of(specimen), self.weights, self.learned["units"])
 
     def gather(self, references: Sequence[Features]) -> References:
-        bank = dtw.Bank([each.aligned for each in references])
-        pace = np.mean([each.pace for each in references], axis=0)
-        return References(references, bank, pace, any(each.has_pressure for each in references))
+        rows, bank = [r.rows for r in references], dtw.Bank([r.aligned for r in references])
+        pairs, parts = np.full((len(rows), len(rows), len(MEASURES)), FLOOR), []
+        for k, reference in enumerate(references if len(rows) > 1 else ()):
+            _, paths = dtw.align(reference.aligned, bank, STEP_PENALTY)
+            gaps = gaps_to(reference.rows, rows[:k] + rows[k + 1 :], paths[:k] + paths[k + 1 :])
+            pairs[k, np.arange(len(rows)) != k] = gaps.each
+            parts.append(gaps.parts)
+        habits = Habits(
+            spread=np.log(parts).mean(axis=0) if parts else None,
+            overall=np.mean([each.overall for each in references], axis=0),
+            has_pressure=all(each.trajectory.pressure is not None for each in references),
+            coarseness=fmean(coarseness_of(each.trajectory) for each in references),
+        )
+        if not habits.has_pressure:  # or the model's `typical` would sink to zero
+            pairs[:, :, OF_PRESSURE] = USUAL_PRESSURE_GAPS
+        return References(rows, bank, pairs, habits)
+
+    def among(self, gathered: References, references: Sequence[Features]) -> Floats:
+        return gathered.pairs
 
     def compare(self, gathered: References, probe: Features) -> Comparison:
-        totals, paths = dtw.align(probe.aligned, gathered.bank, STEP_PENALTY)
-        alignments = zip(gathered.features, totals.tolist(), paths, strict=True)
-        measures = [measures_between(probe, *alignment) for alignment in alignments]
-        withholds = gathered.has_pressure and not probe.has_pressure
-        return Comparison(np.array(measures), np.array([*(probe.pace - gathered.pace), withholds]))
+        _, paths = dtw.align(probe.aligned, gathered.bank, STEP_PENALTY)
+        gaps = gaps_to(probe.rows, gathered.rows, paths)
+        has_pressure = probe.trajectory.pressure is not None
+        return Comparison(
+            gaps.each, Findings(gaps.parts, probe.overall, has_pressure, gathered.habits)
+        )
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
-        closeness = statistics.averages[NEAREST]
-        return evidence_of(comparison.measures, statistics.spread, closeness, comparison.extra)
+        return evidence_of(comparison.measures, comparison.extra, statistics)

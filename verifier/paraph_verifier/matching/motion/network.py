@@ -37,7 +37,7 @@ Weights = tuple[Floats, ...]
 
 
 def weights_of(learned: Arrays) -> Weights:
-    if {name: array.shape for name, array in learned.items()} != SHAPES:
+    if {name: array.shape for name, array in learned.items()} != {**SHAPES, "units": (3,)}:
         raise InputError("the model's network has the wrong shape; `paraph train` makes a new one")
     return tuple(np.ascontiguousarray(learned[name], np.float32) for name in SHAPES)
 
