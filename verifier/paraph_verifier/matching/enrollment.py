@@ -86,11 +86,22 @@ def _flaw_among(references: ReferenceSet, kept: int) -> Flaw | None:
         return Flaw(Reason.INCONSISTENT, message, None)
     rest = [index for index in range(len(features)) if index not in core]
     scores = {index: pipeline.decide(agreed, features[index]).score for index in rest}
-    if scores and min(scores.values()) < limits.odd_score:
-        worst = min(scores, key=scores.__getitem__)
+    if not scores:
+        return None
+    worst = min(scores, key=scores.__getitem__)
+    if scores[worst] < limits.odd_score or _is_unlike_the_others(references, worst):
         which = f"signature {worst - kept + 1} of {len(features) - kept}"
         return Flaw(Reason.ODD, f"{which} is unlike the others; sign as you usually do", worst)
     return None
+
+
+def _is_unlike_the_others(references: ReferenceSet, index: int) -> bool:
+    """All the others judge more surely than a majority, so here the bar can be higher."""
+    pipeline, others = references.pipeline, list(references.features)
+    if (least := pipeline.model.limits.unlike_score) is None:
+        return False
+    doubted = others.pop(index)
+    return pipeline.decide(pipeline.prepare(others), doubted).score < least
 
 
 def _core(references: ReferenceSet, kept: int) -> list[int]:

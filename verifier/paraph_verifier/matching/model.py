@@ -40,7 +40,8 @@ class Thresholds(NamedTuple):
 class Limits(msgspec.Struct, frozen=True):
     """What may become a reference, whatever the strictness."""
 
-    odd_score: float = -5.0  # at enrollment, the least score against the other references
+    odd_score: float = -5.0  # at enrollment, the least score against the closest-knit majority,
+    unlike_score: float | None = None  # and against all the other references
     most_spread: float | None = None  # of the references, in multiples of a typical writer's
     confident_score: float = 1.0  # an accept from here up refreshes the profile,
     anchored_score: float = -1.0  # if it also reaches this against the enrolled references alone
