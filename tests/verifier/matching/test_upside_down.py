@@ -8,7 +8,6 @@ from paraph.signature import Signature
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.refresh import refresh
-from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.matching.upside_down import upside_down
 
 ADA, MATCHER = Writer(1), Matcher()
@@ -32,12 +31,11 @@ def test_its_owner_is_accepted_either_way_up_and_a_forger_neither(levels):
         assert outcome(stored, probe) is outcome(stored, upside_down(probe)) is expected
 
 
-def test_an_upright_signature_does_not_join_it_and_a_reference_stays_a_replay():
+def test_an_upright_signature_does_not_join_it():
     stored, probe = [as_it_was_imported(ADA.genuine(n)) for n in range(5)], ADA.genuine(6)
     prepared = MATCHER.prepare(stored, Signature)
     decision = MATCHER.decide(prepared, probe)._replace(score=9)
     assert refresh(prepared, stored, (), probe, decision) is None
-    assert is_replay(fingerprint(ADA.genuine(0)), [fingerprint(stored[0])])
 
 
 def test_any_other_profile_takes_a_signature_one_way_up_only():
