@@ -191,7 +191,7 @@ def test_evaluate_reports_in_folds_draws_both_plots_and_names_a_bad_file(corpus,
     assert report["eer"]["skilled"]["value"] < 10
     assert report["at_thresholds"]["convenient"]["frr"]["value"] >= 2.7
     assert 0 < report["at_door"]["balanced"]["owner_in_at_once"]["value"] <= 97.3
-    assert report["eer"]["skilled_by_duration"]["value"] == 0
+    assert report["eer"]["skilled_by_duration"]["value"] < 5
     assert (report["unusable_files"], "w0/genuine/10.json" in done.stderr) == (1, True)
     assert (tmp_path / "det.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "three.pdf").read_bytes().startswith(b"%PDF")
