@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from typing import NamedTuple
 
+from paraph.errors import InputError
 from paraph.scan import Specimen
 from paraph.signature import Signature
 from paraph_verifier.matching.matcher import Matcher, ReferenceSet
@@ -44,10 +45,13 @@ class Profile:
     def prepared(self, kind: type[Specimen]) -> Prepared:
         if kind not in self._prepared:
             everything = [*self.references, *self.refreshed]
-            self._prepared[kind] = Prepared(
-                self._matcher.prepare(everything, kind),
-                [fingerprint(item) for item in everything if isinstance(item, kind)],
-            )
+            try:
+                self._prepared[kind] = Prepared(
+                    self._matcher.prepare(everything, kind),
+                    [fingerprint(item) for item in everything if isinstance(item, kind)],
+                )
+            except InputError as error:  # or the probe would seem to be at fault
+                raise InputError(f"the enrolled references cannot be used: {error}") from None
         return self._prepared[kind]
 
 
