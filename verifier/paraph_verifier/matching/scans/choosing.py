@@ -14,6 +14,7 @@ from paraph_verifier.matching.scans.ruling import Mask
 LEAST_MARK_MM = 2.5
 LEAST_CERTAINTY = 0.72  # that a mark is handwriting, on average over its pixels
 FAINTEST = 0.5  # of the darker handwriting's contrast; what is fainter is the paper's pattern
+SURE = 0.9  # such a mark may be half as faint again, since the signer may use a finer pen
 MOST_MARKS = 1500
 LETTER_GAP_MM, WORD_GAP_MM, LINE_GAP_MM = 3.0, 11.0, 2.5
 ENTRY_MM = 32  # plain writing that is wider than this is no part of a signature
@@ -87,12 +88,13 @@ def choose_signature(darkness: Grey, reading: Reading, px_per_mm: float) -> Choi
 def _marks(darkness: Grey, reading: Reading, px_per_mm: float) -> tuple[Indices, Indices, Indices]:
     """The row and column of each handwritten pixel, and the number of its connected mark."""
     marks = Marks((reading.handwriting > 0).view(np.uint8))
-    is_mark = marks.mean(probability(marks.under(reading.handwriting))) > LEAST_CERTAINTY
+    certainty = marks.mean(probability(marks.under(reading.handwriting)))
+    is_mark = certainty > LEAST_CERTAINTY
     is_mark &= marks.diagonal >= LEAST_MARK_MM * px_per_mm
     if not is_mark.any():
         raise InputError(UNSIGNED)
     contrast = (marks.mean(marks.under(darkness)) - np.median(darkness[::4, ::4])).clip(0)
-    is_mark &= contrast >= FAINTEST * np.quantile(
+    is_mark &= contrast * (1 + (certainty > SURE)) >= FAINTEST * np.quantile(
         contrast[marks.owners][is_mark[marks.owners]], 0.85
     )
     if is_mark.sum() > MOST_MARKS:
