@@ -123,7 +123,7 @@ def test_one_command_fills_every_table_of_the_pages(shared, tmp_path, monkeypatc
     command.main(tmp_path, tmp_path, tmp_path / "folds", seeds=1, jobs=1)
     assert "| A skilled forger is in before the lock |" in capsys.readouterr().out
     pages = "".join((tmp_path / name).read_text() for name in command.PAGES)
-    assert pages.count("<!-- table") == pages.count("-->\n\n| ") == 11
+    assert pages.count("<!-- table") == pages.count("-->\n\n| ") == 12
     assert "| SVC2004 Task 2 | 8 | 80 / 160 / 8 |" in pages
     assert not re.search(r"\bnan\b", pages)
 

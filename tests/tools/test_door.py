@@ -40,6 +40,10 @@ def test_an_owner_who_signs_well_gets_in_after_another_persons_failures(failures
     assert entry([FAR] * failures + [GOOD]) == Entry(failures + 1, waited=failures >= 5)
 
 
+def test_two_fair_signatures_outweigh_another_persons_failures_where_one_does_not():
+    assert entry([FAR] * 3 + [1, 1]) == Entry(5, waited=False)
+
+
 def test_nobody_gets_in_after_the_lock():
     assert entry([FAR] * 3 + [9], lock_after=3) is None
 
@@ -53,7 +57,7 @@ def test_a_confident_look_opens_although_the_whole_would_not():
 
 
 def test_forgers_are_credited_with_their_best_tactic():
-    lucky = [-3.9, 1.3]
+    lucky = [-3.9, 1.5]
     assert (entry(lucky), entry(lucky, Tactic.START_AFRESH)) == (None, Entry(2, False))
     owner = [Scores([], score) for score in (GOOD, GOOD, GOOD, FAR)]
     found = door_rates([Profile(owner, [Scores([], score) for score in lucky])], 0)

@@ -28,6 +28,7 @@ def with_table(page: str, name: str, table: str) -> str:
 def tables(study: Study, seeds: int) -> Iterator[tuple[str, Iterable[Row]]]:
     judges = study.judges()
     yield "main", errors.main_table(study, judges)
+    yield "failures", errors.by_failures(study, judges)
     yield "strictness", errors.by_strictness(study, judges)
     yield "counts", errors.by_count(study, judges)
     yield "probe-pads", errors.by_pad(study, judges, references_too=False)

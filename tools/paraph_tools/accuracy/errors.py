@@ -1,19 +1,31 @@
 """Tables of error rates: at a door, and by protocol, strictness, references, pad and training."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from paraph_tools.accuracy.study import Judges, Row, Study
 from paraph_tools.evaluation.baseline import score_by_duration
-from paraph_tools.evaluation.door import TITLES, Profile, door_rates, profiles_of
+from paraph_tools.evaluation.door import (
+    DEFAULT_RULES,
+    TITLES,
+    Profile,
+    Scores,
+    Tactic,
+    door_rates,
+    entry_of,
+    profiles_of,
+)
 from paraph_tools.evaluation.pads import CHANGES
 from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, enrollments
 from paraph_tools.evaluation.rates import Scored, equal_error_rate, equal_error_rate_per_writer
 from paraph_tools.evaluation.scoring import Fold, score_folds
 from paraph_verifier.matching.motion.method import THRESHOLDS, Motion
+from paraph_verifier.matching.pipeline import LOWEST_SCORE
 
 BALANCED = THRESHOLDS["balanced"].accept
+FAILURES = (0, 1, 3, 5)
 COUNTS = (1, 3, 5, 8, 10)
 SKILLED_ONLY = Plan(strangers=0)
 MIXED = Plan(Protocol.MIXED, strangers=0)
@@ -94,6 +106,22 @@ def by_looks(study: Study, judges: Judges) -> Iterator[Row]:
         columns.append([door_rates(each, BALANCED) for each in (blind, looked)])
     for name, title in TITLES.items():
         yield title, *(_joined([each[name].value for each in column]) for column in columns)
+
+
+def by_failures(study: Study, judges: Judges) -> Iterator[Row]:
+    yield "Another person's failures", *judges
+    columns = [profiles_of(folds, Plan(), study.runner) for folds in judges.values()]
+    for failures in FAILURES:
+        yield failures, *(f"{_in_within_two(profiles, failures):.1f}" for profiles in columns)
+
+
+def _in_within_two(profiles: Sequence[Profile], failures: int) -> float:
+    before = [Scores((), LOWEST_SCORE)] * failures
+    pairs = [pair for profile in profiles for pair in pairwise(profile.genuine)]
+    found = [
+        entry_of([*before, *each], BALANCED, DEFAULT_RULES, Tactic.SIGN_AGAIN) for each in pairs
+    ]
+    return 100 * sum(map(bool, found)) / len(found)
 
 
 def by_count(study: Study, judges: Judges) -> Iterator[Row]:

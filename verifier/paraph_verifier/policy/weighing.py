@@ -10,11 +10,12 @@ NEAR_MISS = 4.0
 LOOK_MARGIN = 1.2
 # A mean of several signatures is less often lucky than one, so it may be lower: by half of this
 # for two signatures, and by two thirds for three.
-EASING = 1.3
-# Each failure is a chance that a forger has had, so it raises the bar. The rise ends at a score
-# that most of an owner's signatures still reach, or another person's failures would keep them out.
-RISE_A_FAILURE = 1.25
-MOST_RISE = 2.5
+EASING = 1.4
+# Each failure is a chance that a forger has had, so it raises the bar. Another person's failures
+# must not keep the owner out, so the rise is shared among the signatures of an attempt, and ends
+# at a score that most of an owner's signatures reach alone.
+RISE_A_FAILURE = 1.4
+MOST_RISE = 2.8
 
 
 class Verdict(Enum):
@@ -29,8 +30,8 @@ def weigh(scores: Sequence[float], failures: int, pass_mark: float) -> Verdict:
     `failures` counts the other signatures that were judged since the last accept.
     """
     evidence = fmean(scores)
-    rise, ease = min(RISE_A_FAILURE * failures, MOST_RISE), EASING * (1 - 1 / len(scores))
-    if evidence >= pass_mark + rise - ease:
+    rise = min(RISE_A_FAILURE * failures, MOST_RISE) / len(scores)
+    if evidence >= pass_mark + rise - EASING * (1 - 1 / len(scores)):
         return Verdict.ACCEPT
     if len(scores) < MOST_SIGNATURES and evidence >= pass_mark - NEAR_MISS:
         return Verdict.ONCE_MORE

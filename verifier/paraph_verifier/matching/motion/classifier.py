@@ -12,7 +12,7 @@ from paraph_verifier.matching.motion.evidence import EVIDENCE, OF_REFERENCES, TI
 RIDGES = {SKILLED: 0.01, RANDOM: 0.001}
 # A corpus cannot teach these. It comes from one pad, so it does not show that a coarse one hides a
 # forger's faults. And its forgers have often practised to a replay, which most never see.
-FIXED_WEIGHTS = {"coarseness": -0.5, "slowness": -5.0}
+FIXED_WEIGHTS = {"coarseness": -0.35, "slowness": -5.0}
 
 # The head against strangers loses `VETO`, interpolated over its own value `VETO_AT`.
 VETO_AT, VETO = (-1.5, 0.0), (8.0, 2.0)

@@ -20,14 +20,12 @@ EVIDENCE = (
     *(*TIMING, "proportions", "coarseness", *OF_REFERENCES),
 )
 
-# The references' own spread excuses a gap only in part, since one sitting says little of the
-# next. Pressure's spread says more, because it includes the noise of the sensor.
+# The references' own spread excuses a gap only in part, since one sitting says little of the next.
 SPREAD_POWER = 0.45
-PRESSURE_SPREAD_POWER = 0.6
 USUAL_PRESSURE_GAPS = np.array([0.175, 0.3])  # among references, where that of the traits is 1
-# Where pressure cannot be compared, it is taken to stray as the traits do, and by these
-# logarithms further. So hiding it gains nothing.
-UNSENSED, WITHHELD = 0.0, 0.15
+# Where pressure cannot be compared, it is taken to stray as the traits do. If only the probe
+# lacks it, it strays by this logarithm further, so that hiding it gains nothing.
+WITHHELD = 0.15
 # Logarithms of the ratio to the references' times.
 MOST_HASTE = 0.25  # forgers are slow, but to be quicker than this earns nothing more
 USUAL_SLOWNESS = 0.35  # an owner on a slow day stays below it
@@ -56,18 +54,18 @@ def evidence_of(each: Floats, found: Findings, statistics: ReferenceStatistics) 
     doubts = gaps - SPREAD_POWER * own
     nearest = math.log(each[:, DISTANCE].min()) - SPREAD_POWER * own[DISTANCE]
     if habits.has_pressure and found.has_pressure:
-        usual = np.log(USUAL_PRESSURE_GAPS)
-        spread = PRESSURE_SPREAD_POWER * (own[OF_PRESSURE] - usual - own[TRAITS])
-        pressure = gaps[OF_PRESSURE] - usual - spread - SPREAD_POWER * own[TRAITS]
+        pressure = doubts[OF_PRESSURE] - (1 - SPREAD_POWER) * np.log(USUAL_PRESSURE_GAPS)
     else:
-        pressure = np.full(2, doubts[TRAITS] + (WITHHELD if habits.has_pressure else UNSENSED))
+        pressure = np.full(2, doubts[TRAITS] + WITHHELD * habits.has_pressure)
     on_paper, duration, proportions, effort = (found.overall - habits.overall).tolist()
     timing = max(duration, -MOST_HASTE), max(on_paper - USUAL_SLOWNESS, 0), max(effort, 0)
     # Who varies the shape while the traits hold steady is hard to imitate. The reverse is not.
     looseness = (own[VELOCITY] + own[BEND]) / 2 - own[TRAITS]
+    # Where the traits stand in for pressure, what a coarse pad does to them counts twice.
+    coarseness = habits.coarseness * (1 if habits.has_pressure else 2)
     return np.array(
         [
             *(doubts[DISTANCE], doubts[TRAITS], doubts[JERK], nearest, *pressure),
-            *(*timing, abs(proportions), habits.coarseness, looseness, math.log(statistics.count)),
+            *(*timing, abs(proportions), coarseness, looseness, math.log(statistics.count)),
         ]
     )

@@ -32,7 +32,7 @@ STEP_PENALTY = 0.15
 
 THRESHOLDS: Mapping[Strictness, Thresholds] = {
     "convenient": Thresholds.at(-1.3),
-    "balanced": Thresholds.at(0.2),
+    "balanced": Thresholds.at(0.15),
     "strict": Thresholds.at(1.7),
 }
 
@@ -50,7 +50,7 @@ class Motion(Method[Features, References]):
     classifier = BOUNDED_HEADS
     training_counts = (1, 2, 3, 5, 8, 12)
     thresholds = THRESHOLDS
-    limits = Limits(unlike_score=-2.5, most_spread=1.5, confident_score=2.0, anchored_score=0.2)
+    limits = Limits(unlike_score=-2.5, most_spread=1.5, confident_score=2.0, anchored_score=0.0)
 
     @cached_property
     def weights(self) -> Weights:
