@@ -22,6 +22,9 @@ EVIDENCE = (
 
 # The references' own spread excuses a gap only in part, since one sitting says little of the next.
 SPREAD_POWER = 0.45
+# A single reference offers no parts to choose from, so every gap to it is larger. It is given a
+# typical writer's spread and this logarithm more, or its owner would be taken for a stranger.
+SINGLE_ALLOWANCE = 0.45
 USUAL_PRESSURE_GAPS = np.array([0.175, 0.3])  # among references, where that of the traits is 1
 # Where pressure cannot be compared, it is taken to stray as the traits do. If only the probe
 # lacks it, it strays by this logarithm further, so that hiding it gains nothing.
@@ -50,7 +53,9 @@ class Findings(NamedTuple):
 def evidence_of(each: Floats, found: Findings, statistics: ReferenceStatistics) -> Floats:
     """One value for each of `EVIDENCE`. `each` holds the gaps to each whole reference."""
     habits, gaps = found.habits, np.log(found.parts)
-    own = np.log(statistics.spread) if habits.spread is None else habits.spread
+    own = habits.spread
+    if own is None:
+        own = np.log(statistics.spread) + SINGLE_ALLOWANCE
     doubts = gaps - SPREAD_POWER * own
     nearest = math.log(each[:, DISTANCE].min()) - SPREAD_POWER * own[DISTANCE]
     if habits.has_pressure and found.has_pressure:
