@@ -142,7 +142,7 @@ def test_learning_sees_the_network_that_decides(learning):
     signatures = [frames_of(track) for track in TRACKS[:3]]
     outputs, spans = learning.forward(parameters, signatures)
     for frames, (start, stop) in zip(signatures, spans, strict=True):
-        found = embed(frames, weights_of(learning.arrays_of(parameters)))
+        found = embed(frames, weights_of({**learning.arrays_of(parameters), "units": np.ones(3)}))
         np.testing.assert_allclose(outputs.detach()[start:stop, : len(found)].T, found, atol=0.05)
 
 
