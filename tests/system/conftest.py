@@ -20,6 +20,7 @@ def installed():
         pytest.exit("these tests install Paraph, so they only run in tests/system/run's guest", 2)
     machine.run("modprobe", "--all", "evdev", "uinput", "uhid", "hid-generic", "serport")
     if not machine.CURRENT.exists():
+        machine.write_settings("")
         machine.run(machine.TECHNICIANS_COPY, "install", umask=0o077)
     # The hand must not wait for the services that it writes for.
     os.setpriority(os.PRIO_PROCESS, 0, -5)

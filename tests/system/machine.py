@@ -16,6 +16,8 @@ INSTALLED = Path("/usr/local/bin/paraph")
 CURRENT = Path("/opt/paraph/current")
 SETTINGS = Path("/etc/paraph/paraph.toml")
 PATIENCE_S = 600
+# An emulated processor needs longer for a step of an attempt than the default allows.
+SLOW_VERIFIER = "[verifier]\nanswer_within_s = 120\n"
 
 
 def run(*command, status=0, **options):
@@ -37,8 +39,14 @@ def until(condition):
     return value
 
 
+def write_settings(settings):
+    """Keys that come before any table go to `[verifier]`."""
+    SETTINGS.parent.mkdir(exist_ok=True)
+    SETTINGS.write_text(SLOW_VERIFIER + settings)
+
+
 def configure(settings, *options):
-    SETTINGS.write_text(settings)
+    write_settings(settings)
     run(INSTALLED, "install", *options)
 
 

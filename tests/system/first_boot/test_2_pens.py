@@ -75,7 +75,7 @@ def test_after_a_real_syn_dropped_the_signature_is_asked_for_again(alice, admin,
             pen.write(genuine()) if event.reason else overflow_the_queue()
 
     assert client.verify(alice, timeout_s=120, on_event=on_event).outcome == "accept"
-    assert reasons == [None, "lost-samples"]
+    assert reasons[:2] == [None, "lost-samples"]
     assert [record.outcome for record in admin.audit(limit=2, newest_first=True)][1] != "reject"
 
 

@@ -61,6 +61,11 @@ def is_signing():
     return "\nparaph_terminal_signing 1" in get("/metrics")
 
 
+def was_rejected(admin):
+    """A try is counted before it is scored, so the count tells only once the attempt is over."""
+    return not is_signing() and admin.user(ALICE).failures > 0
+
+
 @pytest.fixture(scope="module")
 def reader():
     with Keyboard('Rig "Badge" Reader') as reader:
@@ -95,9 +100,8 @@ def open_door(sign_in, admin, relay):
 
     def open_door():
         for _ in range(TRIES):
-            failures = admin.user(ALICE).failures
             sign_in(genuine())
-            until(lambda seen=failures: OPEN in relay.levels or admin.user(ALICE).failures > seen)
+            until(lambda: OPEN in relay.levels or was_rejected(admin))
             if OPEN in relay.levels:
                 return
         pytest.fail("the badge's holder was rejected every time")
@@ -113,7 +117,8 @@ def test_a_badge_and_its_holders_signature_pulse_the_relay_once(open_door, relay
 
 def test_another_hand_leaves_the_door_locked(sign_in, admin, relay):
     sign_in(forgery())
-    until(lambda: admin.user(ALICE).failures == 1 and not is_signing())
+    until(lambda: was_rejected(admin))
+    assert admin.user(ALICE).failures == 1
     assert relay.levels == [LOCKED]
 
 

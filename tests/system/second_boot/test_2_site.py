@@ -18,7 +18,6 @@ verifiers = ["localhost"]
 [terminal]
 """
 VERIFIER_ON_POSTGRES = """
-[verifier]
 listen = "127.0.0.1"
 database = "postgresql://paraph@localhost/paraph?sslmode=disable"
 """
@@ -42,7 +41,7 @@ def test_a_door_reaches_over_tcp_a_verifier_whose_store_has_moved_to_postgresql(
     run(INSTALLED, "backup", tmp_path / "backup")
     run("systemctl", "stop", VERIFIER)
     start_postgres()
-    machine.SETTINGS.write_text(VERIFIER_ON_POSTGRES)
+    machine.write_settings(VERIFIER_ON_POSTGRES)
     run(INSTALLED, "restore", tmp_path / "backup", "--yes")
     machine.configure(VERIFIER_ON_POSTGRES + DOOR)
     with Pen() as pen, Client() as client:
