@@ -18,7 +18,7 @@ from paraph.client import Refused
 from paraph.formats import read_signature
 from paraph.signature import Signature
 from paraph_tools.evaluation.corpora import find_writers
-from paraph_tools.simulated.hand import HOVER_S
+from paraph_tools.simulated.sampler import HOVER_S
 from paraph_tools.simulated.sandbox import Sandbox
 from tests.peers import in_background
 from tests.terminal.rig import Door

@@ -6,12 +6,11 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.settings.capture import CaptureSettings, PadOptions, PadRule, SerialPad
-from paraph_daemon.sysfs import Seen, scan
-from paraph_drivers.input.description import Kind
+from paraph.settings.capture import Axes, CaptureSettings, PadOptions, PadRule, SerialPad
+from paraph_daemon.udev import Seen, scan
+from paraph_drivers.input.description import PadKind
 
-ROOT = Path("/")
-OPT_IN_KINDS = (Kind.PEN_DISPLAY, Kind.TOUCHSCREEN)
+OPT_IN_KINDS = (PadKind.PEN_DISPLAY, PadKind.TOUCHSCREEN)
 
 
 class Found(NamedTuple):
@@ -23,14 +22,18 @@ class Found(NamedTuple):
     problem: str | None = None
     wanted: bool = True
 
+    @property
+    def axes(self) -> Axes:
+        return self.options.axes or self.device.axes
 
-def find_pads(settings: CaptureSettings, root: Path = ROOT) -> list[Found]:
+
+def find_pads(settings: CaptureSettings) -> list[Found]:
     """Every pad that is seen or that the settings name. No device is touched."""
     ports = [_named_port(pad) for pad in settings.serial]
     if not settings.discover and not settings.pad:
         return _with_distinct_names(ports)
     taken = {Path(pad.port).resolve() for pad in settings.serial}
-    devices = [seen for seen in scan(root) if not seen.node or Path(seen.node) not in taken]
+    devices = [seen for seen in scan() if not seen.node or Path(seen.node) not in taken]
     rules: dict[Seen, PadRule] = {}
     missing = []
     for rule in settings.pad:
@@ -39,30 +42,32 @@ def find_pads(settings: CaptureSettings, root: Path = ROOT) -> list[Found]:
         if not matches and not rule.ignore:
             missing.append(_missing(rule))
     found = [_judge(seen, rules.get(seen), settings.discover) for seen in devices]
-    return _with_distinct_names(ports + found) + missing
+    return _with_distinct_names(ports + _one_for_each_tablet(found)) + missing
 
 
 def _named_port(pad: SerialPad) -> Found:
-    device = Seen(pad.port, pad.protocol, Kind.PEN_TABLET, "Wacom serial tablet")
+    device = Seen(pad.port, pad.protocol, PadKind.PEN_TABLET, "Wacom serial tablet")
     return Found(pad.name or Path(pad.port).name[-100:], device, pad)
 
 
 def _missing(rule: PadRule) -> Found:
     problem = "nothing that is plugged in has this name, vendor:product, serial number or location"
-    return Found(rule.name or rule.match, Seen("", "", Kind.PEN_TABLET, rule.match), rule, problem)
+    return Found(
+        rule.name or rule.match, Seen("", "", PadKind.PEN_TABLET, rule.match), rule, problem
+    )
 
 
 def _matches(rule: PadRule, devices: list[Seen]) -> list[Seen]:
     matches = [
         seen
         for seen in devices
-        if seen.kind is not Kind.SERIAL_PORT
+        if seen.kind is not PadKind.SERIAL_PORT
         and (
             rule.match in (seen.model, seen.serial, seen.location) or rule.match.lower() == seen.ids
         )
     ]
     # A pen display's touch layer shares its ids, and stays the kiosk's unless it is named.
-    pens = [seen for seen in matches if seen.kind is not Kind.TOUCHSCREEN]
+    pens = [seen for seen in matches if seen.kind is not PadKind.TOUCHSCREEN]
     return pens if pens and not rule.ignore else matches
 
 
@@ -71,7 +76,7 @@ def _judge(seen: Seen, rule: PadRule | None, discover: bool) -> Found:
     found = Found(name, seen, rule or PadOptions(), seen.problem)
     if rule and rule.ignore:
         choice = "the settings ignore it"
-    elif seen.kind is Kind.SERIAL_PORT:
+    elif seen.kind is PadKind.SERIAL_PORT:
         choice = (
             "it may be a printer or a cash drawer. If it is a tablet, add [[capture.serial]] "
             f'with port = "{seen.node}" to the settings'
@@ -85,6 +90,27 @@ def _judge(seen: Seen, rule: PadRule | None, discover: bool) -> Found:
     else:
         return found
     return found._replace(problem=choice, wanted=False)
+
+
+def _one_for_each_tablet(pads: list[Found]) -> list[Found]:
+    """Many Huion and XP-Pen tablets have two pen nodes. Either may give the tablet its options."""
+    tablets: dict[object, list[Found]] = {}
+    for found in pads:
+        seen = found.device
+        is_pen = seen.driver == "evdev" and seen.kind is not PadKind.TOUCHSCREEN
+        place = (seen.ids, seen.serial, seen.location) if is_pen and seen.location else seen
+        tablets.setdefault(place, []).append(found)
+    return [_join_nodes(nodes) for nodes in tablets.values()]
+
+
+def _join_nodes(nodes: list[Found]) -> Found:
+    def precedence(found: Found) -> tuple[bool, bool, str]:
+        # Not by node, whose number changes from boot to boot.
+        return not found.wanted, not isinstance(found.options, PadRule), found.device.model
+
+    first, *others = sorted(nodes, key=precedence)
+    other_nodes = tuple(found.device.node for found in others if found.wanted)
+    return first._replace(device=first.device._replace(other_nodes=other_nodes))
 
 
 def _slug(*parts: str) -> str:

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 
+import pyudev
+
+from paraph_daemon.udev import context
+
 
 class Hotplug:
     def __init__(self) -> None:
-        import pyudev
-
-        self._monitor = pyudev.Monitor.from_netlink(pyudev.Context())
+        self._monitor = pyudev.Monitor.from_netlink(context())
         for subsystem in ("input", "hidraw", "hid", "tty"):
             self._monitor.filter_by(subsystem)
         self._monitor.start()

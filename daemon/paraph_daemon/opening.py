@@ -5,8 +5,10 @@ import os
 
 from paraph.settings.capture import PadOptions
 from paraph_daemon.discovery import Found
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.axes import UPRIGHT
+from paraph_drivers.tip import TipThresholds
 from paraph_drivers.transports.device import Device
+from paraph_drivers.transports.turned import TurnedDevice
 
 RELEASE_SHARE = 0.75  # of `press`, unless the settings say
 
@@ -20,7 +22,17 @@ _EXPLANATIONS = {
 
 def open_pad(found: Found) -> Device:
     """It may take seconds. Raises `OSError`, or `InputError` if the pad's answers are wrong."""
+    device = open_as_mounted(found)
+    return device if found.axes == UPRIGHT else TurnedDevice(device, found.axes)
+
+
+def open_as_mounted(found: Found) -> Device:
+    """Like `open_pad`, but its samples are not set upright."""
     node, driver, thresholds = found.device.node, found.device.driver, _thresholds(found.options)
+    if found.device.other_nodes:
+        from paraph_drivers.transports.pen_nodes import PenNodes
+
+        return PenNodes((node, *found.device.other_nodes), thresholds)
     if driver == "evdev":
         from paraph_drivers.transports.input_node import InputDevice
 
@@ -44,8 +56,8 @@ def describe_failure(error: Exception) -> str:
     return _EXPLANATIONS.get(error.errno) or os.strerror(error.errno).lower()
 
 
-def _thresholds(options: PadOptions) -> Thresholds | None:
+def _thresholds(options: PadOptions) -> TipThresholds | None:
     if options.press is None:
         return None
     release = RELEASE_SHARE * options.press if options.release is None else options.release
-    return Thresholds(options.press, release)
+    return TipThresholds(options.press, release)

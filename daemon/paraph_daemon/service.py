@@ -5,7 +5,6 @@ import random
 import time
 from collections.abc import Container
 from math import ceil, inf
-from pathlib import Path
 
 import zmq
 
@@ -17,11 +16,10 @@ from paraph.places import Places
 from paraph.reasons import Reason
 from paraph.service import Watchdog, notify
 from paraph.settings import Settings
-from paraph_daemon.discovery import ROOT
 from paraph_daemon.hotplug import Hotplug
+from paraph_daemon.open_pads import OpenPads
 from paraph_daemon.opening import describe_failure
 from paraph_daemon.pad import Pad
-from paraph_daemon.rack import Rack
 from paraph_daemon.verifier import Verifier
 
 log = logging.getLogger(__name__)
@@ -33,13 +31,11 @@ LEAST_SUSPEND_S = 0.5
 
 
 class CaptureDaemon:
-    def __init__(self, places: Places, settings: Settings, root: Path = ROOT) -> None:
+    def __init__(self, places: Places, settings: Settings) -> None:
         links = open_links(Role.PAD, ToPad, places, settings.site)
         self._verifiers = [Verifier(link) for link in links]
-        self._rack = Rack(settings.capture, root, self._on_pads_changed)
-        self._hotplug = (
-            _watch_hotplug() if settings.capture.discover or settings.capture.pad else None
-        )
+        self._open_pads = OpenPads(settings.capture, self._on_pads_changed)
+        self._hotplug = Hotplug() if settings.capture.discover or settings.capture.pad else None
         self._watchdog = Watchdog()
         self._suspended_s = time_suspended_s()
         self._poller = self._new_poller()
@@ -51,7 +47,7 @@ class CaptureDaemon:
                 self._turn()
         finally:
             notify("STOPPING=1")
-            for pad in self._rack.pads.values():
+            for pad in self._open_pads.pads.values():
                 pad.close()
 
     def _turn(self) -> None:
@@ -62,7 +58,7 @@ class CaptureDaemon:
         self._recover_from_suspend(now_s)
         # Pads come first: what they hold predates an `Arm`, and may show that a pause is over.
         pen_moves = False
-        for pad in list(self._rack.pads.values()):
+        for pad in list(self._open_pads.pads.values()):
             has_data = pad.device.fileno() in ready
             pen_moves |= has_data
             if has_data or now_s >= pad.due_s:
@@ -71,33 +67,33 @@ class CaptureDaemon:
             if not ready.keys().isdisjoint(verifier.link.sockets):
                 for item in verifier.receive(now_s):
                     self._obey(verifier, item, now_s)
-        self._tend_rack(ready.keys(), now_s)
+        self._tend_open_pads(ready.keys(), now_s)
         if pen_moves:
             next_s = min(now_s + random.uniform(*GATHER_S), self._due_s())
             time.sleep(max(next_s - time.monotonic(), 0))
 
-    def _tend_rack(self, ready: Container[object], now_s: float) -> None:
-        if self._rack.opened_fd in ready:
-            self._rack.collect(now_s)
+    def _tend_open_pads(self, ready: Container[object], now_s: float) -> None:
+        if self._open_pads.opened_fd in ready:
+            self._open_pads.collect(now_s)
         if self._hotplug and self._hotplug.fileno() in ready:
             self._hotplug.drain()
-            self._rack.look_again()
-        if now_s >= self._rack.due_s:
-            self._rack.refresh(now_s)
+            self._open_pads.look_again()
+        if now_s >= self._open_pads.due_s:
+            self._open_pads.refresh(now_s)
 
     def _due_s(self) -> float:
-        pads = self._rack.pads.values()
-        return min(self._watchdog.due, self._rack.due_s, *[pad.due_s for pad in pads])
+        pads = self._open_pads.pads.values()
+        return min(self._watchdog.due, self._open_pads.due_s, *[pad.due_s for pad in pads])
 
     def _serve(self, pad: Pad, now_s: float) -> None:
         try:
             pad.read()
             pad.advance(now_s)
         except (OSError, InputError) as error:  # it is gone, or sends what no pen can
-            self._rack.reopen(pad, describe_failure(error), now_s)
+            self._open_pads.reopen(pad, describe_failure(error), now_s)
 
     def _obey(self, verifier: Verifier, item: ToPad | Change, now_s: float) -> None:
-        pads = self._rack.pads
+        pads = self._open_pads.pads
         match item:
             case Arm() if item.pad in pads:
                 pads[item.pad].arm(item, verifier, now_s)
@@ -117,34 +113,26 @@ class CaptureDaemon:
         before_s = self._suspended_s
         self._suspended_s = max(before_s, time_suspended_s())
         if self._suspended_s - before_s > LEAST_SUSPEND_S:
-            for pad in list(self._rack.pads.values()):
-                self._rack.reopen(pad, "the machine was suspended", now_s)
+            for pad in list(self._open_pads.pads.values()):
+                self._open_pads.reopen(pad, "the machine was suspended", now_s)
 
     def _on_pads_changed(self) -> None:
         self._poller = self._new_poller()
-        notify(f"STATUS=Pads: {', '.join(self._rack.pads) or 'none'}")
+        notify(f"STATUS=Pads: {', '.join(self._open_pads.pads) or 'none'}")
         for verifier in self._verifiers:
             self._announce(verifier)
 
     def _announce(self, verifier: Verifier) -> None:
-        verifier.send(Pads(tuple(pad.info for pad in self._rack.pads.values())))
+        verifier.send(Pads(tuple(pad.info for pad in self._open_pads.pads.values())))
 
     def _new_poller(self) -> zmq.Poller:
         poller = zmq.Poller()
         sockets = [socket for verifier in self._verifiers for socket in verifier.link.sockets]
-        devices = [pad.device.fileno() for pad in self._rack.pads.values()]
+        devices = [pad.device.fileno() for pad in self._open_pads.pads.values()]
         hotplug = [self._hotplug.fileno()] if self._hotplug else []
-        for source in (self._rack.opened_fd, *hotplug, *devices, *sockets):
+        for source in (self._open_pads.opened_fd, *hotplug, *devices, *sockets):
             poller.register(source, zmq.POLLIN)
         return poller
-
-
-def _watch_hotplug() -> Hotplug | None:
-    try:
-        return Hotplug()
-    except (ImportError, OSError) as error:
-        log.warning("without udev, a pad that is plugged in later goes unnoticed: %s", error)
-        return None
 
 
 def time_suspended_s() -> float:

@@ -6,21 +6,25 @@ from paraph.settings.capture import CaptureSettings, PadRule
 from paraph.settings.terminal import TerminalSettings
 from paraph_deploy.layout import Service
 
+FOR_CAPTURE = f'GROUP:="{Service.CAPTURE}", MODE:="0660", TAG-="uaccess"'
 FOR_TERMINAL = f'GROUP:="{Service.TERMINAL}", MODE:="0660"'
 OFF_THE_DESKTOP = 'ENV{LIBINPUT_IGNORE_DEVICE}="1", ENV{ID_INPUT}=""'
 
 
 def pad_rules(capture: CaptureSettings) -> list[str]:
     """They only mark devices. The shipped rules act on the marks."""
-    marks = [] if capture.discover else [("input", 'KERNEL=="*"', "ignored")]
+    marks = [] if capture.discover else [('KERNEL=="*"', "ignored")]
     # In the settings the first match wins, and in udev the last.
     for rule in reversed(capture.pad):
-        marks += [("input", match, mark) for match, mark in _pad_marks(rule)]
-    for pad in capture.serial:
-        marks += [("tty", match, "named") for match in _node_matches(pad.port)]
+        marks += _pad_marks(rule)
+    return [f'SUBSYSTEM=="input", {match}, ENV{{PARAPH_PAD}}="{mark}"' for match, mark in marks]
+
+
+def port_rules(capture: CaptureSettings) -> list[str]:
     return [
-        f'SUBSYSTEM=="{subsystem}", {match}, ENV{{PARAPH_PAD}}="{mark}"'
-        for subsystem, match, mark in marks
+        f'SUBSYSTEM=="tty", {match}, {FOR_CAPTURE}, ENV{{ID_MM_DEVICE_IGNORE}}="1"'
+        for pad in capture.serial
+        for match in _node_matches(pad.port)
     ]
 
 

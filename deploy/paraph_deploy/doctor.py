@@ -5,15 +5,16 @@ from functools import partial
 
 from paraph.errors import Fault, InputError
 from paraph.places import Places
-from paraph_deploy.checks import installation, pads, reach, storage
+from paraph_deploy.checks import installation, pads, reach, storage, swap
 from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, wrong_access
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 
-Check = Callable[[Plan], Iterator[Finding]]
+Check = Callable[[InstallPlan], Iterator[Finding]]
 
 SYSTEM_CHECKS: list[tuple[str, Check]] = [
     ("install", installation.check_release),
     ("units", installation.check_units),
+    ("swap", swap.check_swap),
 ]
 CHECKS: list[tuple[str, Check]] = [
     ("key", storage.check_secrets),
@@ -25,9 +26,12 @@ CHECKS: list[tuple[str, Check]] = [
 ]
 
 
-def examine(places: Places, rate_check: Check, pad: str | None = None) -> Iterator[Finding]:
+def examine(
+    places: Places, drawn: list[tuple[str, Check]], pad: str | None = None
+) -> Iterator[Finding]:
+    """`drawn` are the checks for which someone may have to draw on a pad. They come last."""
     try:
-        plan = Plan.read(places)
+        plan = InstallPlan.read(places)
     except (InputError, Fault) as error:
         yield fault("settings", str(error), "correct the file; docs/settings.md lists every key")
         return
@@ -35,7 +39,7 @@ def examine(places: Places, rate_check: Check, pad: str | None = None) -> Iterat
     checks = [*(SYSTEM_CHECKS if plan.is_system else []), *CHECKS]
     if pad is not None:
         checks.append(("pads", partial(pads.check_named_pad, name=pad)))
-    for name, check in [*checks, ("rate", rate_check)]:
+    for name, check in [*checks, *drawn]:
         try:
             yield from check(plan)
         except PermissionError as error:
@@ -44,7 +48,7 @@ def examine(places: Places, rate_check: Check, pad: str | None = None) -> Iterat
             yield fault(name, str(error), "mend that, and run `paraph doctor` again")
 
 
-def _check_settings(plan: Plan) -> list[Finding]:
+def _check_settings(plan: InstallPlan) -> list[Finding]:
     path = plan.places.settings
     if not path.exists():
         return [ok("settings", f"there is no {path}, so each has its default")]

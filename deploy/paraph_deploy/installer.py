@@ -12,7 +12,7 @@ from paraph.errors import Fault, InputError, missing_extra
 from paraph.files import write_private
 from paraph_deploy import contents, layout, live, provisioning
 from paraph_deploy.layout import Service, Target
-from paraph_deploy.plan import Plan, drop_in, owned_paths
+from paraph_deploy.plan import InstallPlan, drop_in, owned_paths
 from paraph_deploy.programs import call, systemd_is_running
 from paraph_deploy.release import build_release
 
@@ -52,7 +52,7 @@ class Installed(NamedTuple):
 
 def install(target: Target, *, new_key: bool, say: Callable[[str], None]) -> Installed:
     _check_target(target)
-    plan = Plan.read(target.places)
+    plan = InstallPlan.read(target.places)
     _check_plan(plan)
     files, missing = plan.files(), provisioning.secrets_to_create(plan, new_key=new_key)
     with _alone(target):
@@ -96,7 +96,7 @@ def _check_target(target: Target) -> None:
         raise InputError("systemd is not running here; to fill an image, give --root FOLDER")
 
 
-def _check_plan(plan: Plan) -> None:
+def _check_plan(plan: InstallPlan) -> None:
     if Service.TERMINAL in plan.services and "terminal" not in contents.installed_extras():
         raise missing_extra("terminal", "The [terminal] table of the settings")
     if plan.settings.verifier.database:

@@ -11,7 +11,7 @@ from paraph_deploy.contents import installed_extras
 from paraph_deploy.layout import Service
 from paraph_deploy.programs import call, unit_state
 
-SUBSYSTEMS = ("input", "hidraw", "tty", "gpio")
+SUBSYSTEMS = ("input", "hid", "hidraw", "tty", "gpio")
 WARM_UP = """
 import sys
 from paraph_verifier.matching.matcher import Matcher

@@ -11,10 +11,12 @@ from paraph.messages.base import Role
 from paraph.places import DATABASE_PASSWORD, STORE_KEY, TERMINAL_TOKEN, Places
 from paraph.settings import Settings, load_settings
 from paraph_deploy import layout
-from paraph_deploy.device_rules import pad_rules, terminal_rules
+from paraph_deploy.device_rules import pad_rules, port_rules, terminal_rules
 from paraph_deploy.layout import Service, shipped
 
 SETTINGS_RULES = layout.RULES / "71-paraph-settings.rules"
+# After every rule that may make a link to a port: a Raspberry Pi's /dev/serial0 comes from a 99.
+PORT_RULES = layout.RULES / "zz-paraph-ports.rules"
 PLAIN_NAME = re.compile(r"\w[\w.-]*", re.ASCII)
 COMMANDS = {Service.VERIFIER: "serve", Service.CAPTURE: "capture", Service.TERMINAL: "terminal"}
 HEADER = "# Written by `paraph install` from /etc/paraph/paraph.toml. Changes here will be lost."
@@ -30,7 +32,7 @@ NETWORK = [
 ANY_SERIAL_PORT = ["DeviceAllow=char-* rw"]
 
 
-class Plan(NamedTuple):
+class InstallPlan(NamedTuple):
     places: Places
     settings: Settings
     services: tuple[Service, ...]
@@ -89,6 +91,8 @@ class Plan(NamedTuple):
         files[layout.TMPFILES] += "".join(self._readable_files())
         if rules := pad_rules(self.settings.capture) + terminal_rules(self.settings.terminal):
             files[SETTINGS_RULES] = _text(*rules)
+        if rules := port_rules(self.settings.capture):
+            files[PORT_RULES] = _text(*rules)
         return files
 
     def _unit_lines(self, service: Service) -> list[str]:
@@ -122,6 +126,7 @@ def owned_paths() -> list[Path]:
         *map(drop_in, layout.WANTED_BY),
         *(layout.RULES / path.name for path in _shipped_rules()),
         SETTINGS_RULES,
+        PORT_RULES,
         layout.SYSUSERS,
         layout.TMPFILES,
     ]

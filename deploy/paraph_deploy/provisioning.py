@@ -8,7 +8,7 @@ from paraph.errors import InputError
 from paraph.files import write_private
 from paraph.places import TERMINAL_TOKEN
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 from paraph_verifier.store.store import create_key
 
 FIRST_SETTINGS = """\
@@ -28,7 +28,7 @@ FIRST_SETTINGS = """\
 """
 
 
-def secrets_to_create(plan: Plan, *, new_key: bool) -> list[Path]:
+def secrets_to_create(plan: InstallPlan, *, new_key: bool) -> list[Path]:
     """Refuses if a secret is missing that must come from elsewhere."""
     missing = []
     for service in plan.services:
@@ -42,7 +42,7 @@ def secrets_to_create(plan: Plan, *, new_key: bool) -> list[Path]:
     return missing
 
 
-def why_not_create(plan: Plan, service: Service, name: str, *, new_key: bool) -> str | None:
+def why_not_create(plan: InstallPlan, service: Service, name: str, *, new_key: bool) -> str | None:
     if service is not Service.VERIFIER:
         role = "pad" if service is Service.CAPTURE else "client"
         issue = f"on a verifier, run `paraph keys issue NAME --role {role}`, and copy the file here"
@@ -57,7 +57,7 @@ def why_not_create(plan: Plan, service: Service, name: str, *, new_key: bool) ->
     return None
 
 
-def provide(plan: Plan, missing_secrets: list[Path]) -> None:
+def provide(plan: InstallPlan, missing_secrets: list[Path]) -> None:
     places = plan.places
     places.config.mkdir(parents=True, exist_ok=True)
     if not places.settings.exists():

@@ -2,6 +2,9 @@
 
 Whoever owns the environment that Paraph was installed into could otherwise change the code that
 opens the door. A release never changes once it has its name.
+
+pip cannot fill a release, as it installs only from wheels or an index, and an offline terminal
+keeps neither. So the files that pip once installed are copied.
 """
 
 import hashlib
@@ -43,10 +46,10 @@ def build_release(target: Target) -> Path:
     draft = target.path(RELEASES / "draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
+        _make_environment(draft, release)
         previous = target.current_release()
         _copy(files, draft / SITE_PACKAGES, previous and target.path(previous / SITE_PACKAGES))
         _record_metadata(own, draft / SITE_PACKAGES)
-        _make_environment(draft, release, system_python())
         _compile(draft, files)
         if target.is_live:
             os.sync()  # a power cut must not leave a named release with empty files
@@ -115,12 +118,10 @@ def _link_if_unchanged(previous: Path, source: os.stat_result, copy: Path) -> bo
     return False
 
 
-def _make_environment(draft: Path, release: Path, python: Path) -> None:
-    (draft / "pyvenv.cfg").write_text(
-        f"home = {python.parent}\ninclude-system-site-packages = false\n"
-    )
-    (draft / "bin").mkdir()
-    (draft / "bin/python").symlink_to(python)
+def _make_environment(draft: Path, release: Path) -> None:
+    call(system_python(), "-I", "-m", "venv", "--without-pip", draft)
+    for script in draft.glob("bin/[Aa]ctivate*"):  # they name the draft
+        script.unlink()
     # The release's own path, so that a running process never mixes two releases' modules.
     (draft / "bin/paraph").write_text(LAUNCHER.format(release=release))
     (draft / "bin/paraph").chmod(0o755)
@@ -133,5 +134,4 @@ def _compile(draft: Path, files: contents.Files) -> None:
         for place in files
         if place.suffix == ".py" and Path(cache_from_source(place)) not in files
     )
-    compile_each = "import compileall, sys\nfor f in sys.stdin: compileall.compile_file(f.strip())"
-    call(draft / "bin/python", "-I", "-c", compile_each, input=lacking)
+    call(draft / "bin/python", "-I", "-m", "compileall", "-q", "-i", "-", input=lacking)

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 
 from paraph_drivers.samples import Pen, Sample, Surface
-from paraph_drivers.tip import Thresholds, Tip
+from paraph_drivers.tip import Tip, TipThresholds
 
 REPORT = struct.Struct("<BHHB")
 TOUCH = 0x20  # the next bit looks like "in range", but a real pad never sets it
@@ -19,7 +19,9 @@ class EpadDecoder:
     # The pen reaches about 1098 by 569, far less than the descriptor declares.
     surface = Surface(1150, 600)
 
-    def __init__(self, replies: Sequence[bytes] = (), thresholds: Thresholds | None = None) -> None:
+    def __init__(
+        self, replies: Sequence[bytes] = (), thresholds: TipThresholds | None = None
+    ) -> None:
         self._tip = Tip(thresholds)
 
     def feed(self, chunk: bytes, time_s: float) -> list[Sample]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from paraph.errors import InputError
 from paraph_drivers.framing import OVERSCAN, PacketDecoder
 from paraph_drivers.samples import Pen, Sample, Surface
-from paraph_drivers.tip import Thresholds, Tip
+from paraph_drivers.tip import Tip, TipThresholds
 
 BAUD_RATES = (38400, 19200)
 STOP, START, QUERY = b"0", b"1", b"*"
@@ -18,7 +18,7 @@ HEADER, REPLY, IN_RANGE, ERASER, TIP = 0x80, 0xC0, 0x20, 0x04, 0x01
 _REPLY = re.compile(rb"\xc0[\x00-\x7f]{10}")
 
 
-class Limits(NamedTuple):
+class PenRanges(NamedTuple):
     x: int
     y: int
     pressure: int
@@ -34,10 +34,10 @@ def unpack(packet: bytes) -> tuple[int, int, int]:
     )
 
 
-def find_limits(received: bytes) -> Limits | None:
+def find_limits(received: bytes) -> PenRanges | None:
     """From a query reply. At the wrong baud rate one may parse and still be nonsense."""
     for reply in _REPLY.findall(received):
-        limits = Limits(*unpack(reply))
+        limits = PenRanges(*unpack(reply))
         shorter, longer = sorted(limits[:2])
         if shorter >= 10 * UNITS_PER_MM and longer <= 5 * shorter and limits.pressure >= 63:
             return limits
@@ -48,7 +48,7 @@ class Isdv4Decoder(PacketDecoder):
     packet = re.compile(rb"[\x80-\x8f\xa0-\xaf][\x00-\x7f]{8}")
     foreign = re.compile(rb"[\x90-\x9f\xb0-\xbf][\x00-\x7f]{4,12}")  # fingers
 
-    def __init__(self, replies: Sequence[bytes], thresholds: Thresholds | None = None) -> None:
+    def __init__(self, replies: Sequence[bytes], thresholds: TipThresholds | None = None) -> None:
         super().__init__()
         if (limits := find_limits(b"".join(replies))) is None:
             raise InputError("no ISDV4 tablet answers at 38400 or 19200 baud")

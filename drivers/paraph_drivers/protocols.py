@@ -6,10 +6,10 @@ from paraph_drivers.epad import EpadDecoder
 from paraph_drivers.isdv4 import Isdv4Decoder
 from paraph_drivers.samples import Decoder
 from paraph_drivers.stu import StuDecoder
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 from paraph_drivers.wacom4 import Wacom4Decoder
 
-DECODERS: dict[str, Callable[[Sequence[bytes], Thresholds | None], Decoder]] = {
+DECODERS: dict[str, Callable[[Sequence[bytes], TipThresholds | None], Decoder]] = {
     "isdv4": Isdv4Decoder,
     "wacom4": Wacom4Decoder,
     "epad": EpadDecoder,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from paraph.errors import InputError
 from paraph_drivers.framing import BRIDGED_PACKETS, OVERSCAN
 from paraph_drivers.samples import Pen, Sample, Surface
-from paraph_drivers.tip import DEFAULT_THRESHOLDS, Thresholds, Tip
+from paraph_drivers.tip import DEFAULT_THRESHOLDS, Tip, TipThresholds
 
 PEN_DATA, PEN_DATA_OPTION, PEN_DATA_SEQUENCE = 0x01, 0x30, 0x34
 PEN_REPORT_SIZES = {PEN_DATA: 7, PEN_DATA_OPTION: 9, PEN_DATA_SEQUENCE: 11}
@@ -24,7 +24,7 @@ class StuDecoder:
     `replies` are the capability report and, if the pad gave it, the ink threshold report.
     """
 
-    def __init__(self, replies: Sequence[bytes], thresholds: Thresholds | None = None) -> None:
+    def __init__(self, replies: Sequence[bytes], thresholds: TipThresholds | None = None) -> None:
         reports = {reply[0]: reply for reply in replies if reply}
         capability = reports.get(CAPABILITY, b"").ljust(THREE_WORDS.size, b"\0")
         width, height, self._max_pressure = THREE_WORDS.unpack_from(capability)
@@ -55,10 +55,10 @@ class StuDecoder:
                 samples.insert(0, Sample(time_s, Pen.LOST))
         return samples
 
-    def _own_thresholds(self, report: bytes) -> Thresholds:
+    def _own_thresholds(self, report: bytes) -> TipThresholds:
         """Those at which the pad's own screen inks, so that both show the same strokes."""
         if len(report) >= INK_THRESHOLD_SIZE:
             release, press = sorted(struct.unpack_from("<xHH", report))
             if 0 < press < self._max_pressure / 2:
-                return Thresholds(press / self._max_pressure, release / self._max_pressure)
+                return TipThresholds(press / self._max_pressure, release / self._max_pressure)
         return DEFAULT_THRESHOLDS

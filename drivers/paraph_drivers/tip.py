@@ -5,20 +5,20 @@ from typing import NamedTuple
 MAX_WEAR = 0.2  # libinput's limit: more than this in the air is a fault, not wear
 
 
-class Thresholds(NamedTuple):
+class TipThresholds(NamedTuple):
     """Shares of the pressure range. The gap between them keeps a light stroke in one piece."""
 
     press: float
     release: float
 
 
-DEFAULT_THRESHOLDS = Thresholds(0.05, 0.01)  # as in libinput
+DEFAULT_THRESHOLDS = TipThresholds(0.05, 0.01)  # as in libinput
 
 
 class Tip:
     """Trusts the pad's own tip switch, unless it has thresholds or finds the nib worn."""
 
-    def __init__(self, thresholds: Thresholds | None = None) -> None:
+    def __init__(self, thresholds: TipThresholds | None = None) -> None:
         self._thresholds = thresholds
         self._wear = 0.0
         self._down = False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from paraph.errors import InputError
 from paraph_drivers.framing import OVERSCAN, PacketDecoder
 from paraph_drivers.samples import Pen, Sample, Surface
-from paraph_drivers.tip import Thresholds, Tip
+from paraph_drivers.tip import Tip, TipThresholds
 
 BAUD_RATES = (38400, 19200, 9600)  # it is reset at each, and then speaks at the last
 RESET_BAUD, RESET, STOP, START = b"\r$", b"\r#", b"SP\r", b"ST\r"
@@ -19,7 +19,7 @@ TIP_BUTTON = 1
 MM_PER_INCH = 25.4
 
 
-class Model(NamedTuple):
+class TabletModel(NamedTuple):
     """What is None must be asked."""
 
     lines_per_inch: int | None
@@ -33,20 +33,20 @@ _CINTIQ_SET_UP = b"OC1\rIT0\rSR\r"
 
 # The first pattern that fits the reply to `ASK_MODEL` wins.
 MODELS = {
-    rb"UD.*V1\.[0-2](?!\d)[^V]*$": Model(None, 7),
-    rb"UD": Model(None, 8),
-    rb"ET": Model(1016, 9, size=(5103, 3711), eraser_button=8),
-    rb"CT": Model(1000, 8, b"PH1\r"),
-    rb"PL-71": Model(2540, 9, _CINTIQ_SET_UP),
-    rb"PL-(55|80)": Model(508, 9, _CINTIQ_SET_UP),
-    rb"PL": Model(508, 8, _CINTIQ_SET_UP),
-    rb"DT.71": Model(2540, 9),
-    rb"DT.(55|80)": Model(508, 9),
-    rb"DT": Model(508, 8),
+    rb"UD.*V1\.[0-2](?!\d)[^V]*$": TabletModel(None, 7),
+    rb"UD": TabletModel(None, 8),
+    rb"ET": TabletModel(1016, 9, size=(5103, 3711), eraser_button=8),
+    rb"CT": TabletModel(1000, 8, b"PH1\r"),
+    rb"PL-71": TabletModel(2540, 9, _CINTIQ_SET_UP),
+    rb"PL-(55|80)": TabletModel(508, 9, _CINTIQ_SET_UP),
+    rb"PL": TabletModel(508, 8, _CINTIQ_SET_UP),
+    rb"DT.71": TabletModel(2540, 9),
+    rb"DT.(55|80)": TabletModel(508, 9),
+    rb"DT": TabletModel(508, 8),
 }
 
 
-def find_model(reply: bytes) -> Model:
+def find_model(reply: bytes) -> TabletModel:
     for pattern, model in MODELS.items():
         if re.search(b"~#" + pattern, reply):
             return model
@@ -65,7 +65,7 @@ def _find_pair(pattern: bytes, replies: Sequence[bytes], what: str) -> tuple[int
 class Wacom4Decoder(PacketDecoder):
     packet = re.compile(rb"[\x80-\xff][\x00-\x7f]{6}")
 
-    def __init__(self, replies: Sequence[bytes], thresholds: Thresholds | None = None) -> None:
+    def __init__(self, replies: Sequence[bytes], thresholds: TipThresholds | None = None) -> None:
         super().__init__()
         self.model = model = find_model(replies[0] if replies else b"")
         self._size = width, height = model.size or _find_pair(rb"~C", replies, "size")

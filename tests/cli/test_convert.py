@@ -1,4 +1,5 @@
 import json
+from statistics import correlation
 
 import pytest
 from msgspec.structs import replace
@@ -90,3 +91,25 @@ def test_what_cannot_be_written_leaves_no_file(tmp_path, name, cause):
 def test_a_recording_becomes_a_signature(tmp_path, shared):
     paraph("convert", shared / "recordings/epadlink-epad-scribble.json", tmp_path / "a.inkml")
     assert len(read_signature(tmp_path / "a.inkml").strokes()) == 2
+
+
+@pytest.mark.parametrize(
+    ("panel", "axes"),
+    [("straight", "right-down"), ("y-inverted", "right-up"), ("swapped-inverted", "down-left")],
+)
+def test_a_panels_recording_is_set_upright_once_its_axes_are_stated(tmp_path, shared, panel, axes):
+    cases, target = shared / "cases", tmp_path / "upright.json"
+    paraph("convert", cases / f"panel-axes/{panel}.evtest", target, "--axes", axes)
+    upright, probe = read_signature(target), read_signature(cases / "refs/probe.json")
+    for axis in ("x", "y"):
+        ours, theirs = (
+            [getattr(point, axis) for stroke in each.strokes() for point in stroke]
+            for each in (upright, probe)
+        )
+        assert correlation(ours, theirs) > 0.999
+    assert paraph("compare", *sorted(cases.glob("refs/[1-5].json")), target).returncode == 0
+
+
+def test_axes_are_refused_for_what_is_no_recording(source, tmp_path):
+    done = paraph("convert", source, tmp_path / "out.json", "--axes", "left-up")
+    assert (done.returncode, "recording of a device" in done.stderr) == (2, True)

@@ -2,14 +2,17 @@ from contextlib import closing
 
 import pytest
 
+from paraph_daemon import udev
 from paraph_tools.simulated.pad import SimulatedPad
 from tests.daemon.machine import Machine
 from tests.daemon.rig import FakeVerifier
 
 
 @pytest.fixture
-def machine(tmp_path):
-    return Machine(tmp_path / "machine")
+def machine(tmp_path, monkeypatch):
+    machine = Machine(tmp_path / "machine")
+    monkeypatch.setattr(udev, "list_devices", lambda kind, _: machine.devices[kind].values())
+    return machine
 
 
 @pytest.fixture

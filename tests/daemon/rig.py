@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import subprocess
 import sys
 import time
@@ -78,6 +79,8 @@ class Daemon:
 
     def __init__(self, home, settings="", ports=("simulated",), environment=None, machine=None):
         write_settings(home, settings, ports, discover=bool(machine))
+        if machine:
+            (machine.root / "devices").write_bytes(pickle.dumps(machine.devices))
         command = ["-c", ON_A_MACHINE, machine.root] if machine else ["-m", "paraph_cli", "capture"]
         self._log = home / "capture.log"
         with self._log.open("w") as log:
@@ -105,17 +108,20 @@ class Daemon:
 
 
 ON_A_MACHINE = """
+import pickle
 import sys
 from pathlib import Path
 from paraph.places import Places
 from paraph.service import start_logging
 from paraph.settings import load_settings
-from paraph_daemon import service
+from paraph_daemon import service, udev
 
 root, places = Path(sys.argv[1]), Places.find()
+devices = pickle.loads((root / "devices").read_bytes())
+udev.list_devices = lambda kind, _: devices[kind].values()
 service.time_suspended_s = lambda: 3600 * (root / "has-slept").exists()
 start_logging()
-service.CaptureDaemon(places, load_settings(places), root).run()
+service.CaptureDaemon(places, load_settings(places)).run()
 """
 
 

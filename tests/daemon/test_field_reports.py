@@ -1,7 +1,6 @@
 """Failures that other people have met with pens on Linux, each on synthetic input."""
 
 import os
-import shutil
 import tracemalloc
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from paraph_daemon.discovery import find_pads
 from paraph_daemon.opening import is_busy
 from paraph_drivers.input import codes
 from paraph_drivers.input.decoder import InputDecoder
-from paraph_drivers.input.state import State
+from paraph_drivers.input.state import InputState
 from paraph_drivers.isdv4 import IN_RANGE, TIP, Isdv4Decoder
 from paraph_drivers.samples import Pen
 from paraph_drivers.transports.serial_port import SerialDevice
@@ -30,7 +29,7 @@ BUILT_IN = "built-in-serial-pen-wacf00c"
 
 def test_an_stu_that_the_kernel_fails_to_probe_is_seen_but_unusable(tmp_path, machine):
     machine.add_hid(0x056A, 0x00A5, "Wacom STU-530")
-    [report] = survey(tmp_path, machine.root)
+    [report] = survey(tmp_path)
     assert (report.model, report.state) == ("Wacom STU-530", "unusable")
     assert "no hidraw node" in report.reason
 
@@ -72,7 +71,7 @@ def test_a_motionless_pen_that_keeps_sending_does_not_hold_a_signature_open():
 def test_a_tablets_finger_node_is_never_opened_beside_its_pen(machine):
     machine.add_input(1, TABLET)
     machine.add_input(2, FINGER_NODE)
-    [found] = find_pads(CaptureSettings(), machine.root)
+    [found] = find_pads(CaptureSettings())
     assert found.device.node.endswith("event1")
 
 
@@ -121,7 +120,9 @@ def test_endless_bytes_with_no_header_overrun_no_buffer():
 
 
 def test_after_dropped_events_the_kernel_is_asked_for_the_pens_state():
-    states = iter([State({}), State({codes.ABS_X: 900, codes.ABS_Y: 70}, {codes.BTN_TOOL_PEN})])
+    states = iter(
+        [InputState({}), InputState({codes.ABS_X: 900, codes.ABS_Y: 70}, {codes.BTN_TOOL_PEN})]
+    )
     decoder = InputDecoder(TABLET, query=lambda: next(states))
     frames = {"pen": 1, "touch": 1, "x": 5}, DROPPED, {"x": 6}, {"x": 901}, {"touch": 1}
     samples = decoder.feed(events(*frames))
@@ -137,7 +138,7 @@ def test_a_device_that_fails_before_udev_says_so_is_dropped_and_found_again(
         Daemon(tmp_path, ports=(), machine=machine),
     ):
         verifier.expect_pads(BUILT_IN)
-        pad.unplug()  # sysfs still lists it
+        pad.unplug()  # udev still lists it
         verifier.expect_pads()
         verifier.send(Arm(BUILT_IN, bytes(16), 5))
         assert verifier.expect(Unavailable).reason == "pad-unplugged"
@@ -158,8 +159,7 @@ def test_a_dead_descriptor_is_closed_and_the_daemon_sleeps(tmp_path, verifier, p
 
 def test_a_node_that_vanishes_or_will_not_open_spoils_nothing_else(tmp_path, verifier, machine):
     machine.add_input(1, TABLET)  # it has no node under /dev
-    machine.add_input(2, TABLET)
-    shutil.rmtree(machine.root / "sys/class/input/event2/device/id")
+    machine.add_input(2, TABLET).find_parent("input").attributes.clear()
     with (
         SimulatedPad(machine.add_port("ttyS4", "WACf00c")),
         Daemon(tmp_path, ports=(), machine=machine) as daemon,

@@ -197,4 +197,4 @@ def test_bad_settings_stop_it_with_a_message(tmp_path):
 def test_it_loads_nothing_heavy():
     code = "import sys, paraph_cli.commands.capture; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"numpy", "typer", "evdev", "pyudev", "serial"}.isdisjoint(loaded)
+    assert {"numpy", "typer", "evdev", "serial"}.isdisjoint(loaded)

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from paraph.signature import Point, Signature
+from paraph_deploy.checks import swap
 from paraph_deploy.checks.sample_rate import judge_rate
 from paraph_tools.simulated.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
@@ -44,21 +45,50 @@ def faults(home, check):
     return "\n".join(f"{finding['message']}: {finding['mend']}" for finding in found)
 
 
-def test_a_sound_machine_passes_and_the_pads_rate_is_measured(running):
+def draw_for_doctor(running, option, drawing):
     with subprocess.Popen(
-        [sys.executable, "-m", "paraph_cli", "doctor", "--rate", "--json"],
+        [sys.executable, "-m", "paraph_cli", "doctor", option, "--json"],
         env={**os.environ, "PARAPH_HOME": str(running.home)},
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
     ) as doctor:
         for _prompt in doctor.stderr:
-            running.pad.play(Writer(1).genuine(0))
+            running.pad.play(drawing)
         findings = json.load(doctor.stdout)["findings"]
-    assert doctor.returncode == 0
+    return doctor.returncode, findings
+
+
+def test_a_sound_machine_passes_and_the_pads_rate_is_measured(running):
+    status, findings = draw_for_doctor(running, "--rate", Writer(1).genuine(0))
+    assert status == 0
     checks = ["settings", "key", "store", "sockets", "verifier", "pads", "rate"]
     assert [finding["check"] for finding in findings] == checks
     assert findings[-1]["message"].startswith("simulated gives")
+
+
+def test_doctor_works_out_the_axes_and_its_mend_sets_the_pad_upright(running):
+    # A panel whose x grows downwards and whose y grows to the right gives this for an upright L.
+    places = [(40 * step, 0) for step in range(40)] + [(1600, -40 * step) for step in range(25)]
+    mark = Signature.from_strokes([[Point(at / 100, *place) for at, place in enumerate(places)]])
+    settings = running.home / "paraph.toml"
+    before = settings.read_text()
+
+    def restart_with(text):
+        running.stop("capture")
+        running.wait_for(lambda status: not status.pads)
+        settings.write_text(text)
+        running.start("capture")
+
+    status, findings = draw_for_doctor(running, "--axes", mark)
+    assert (status, findings[-1]["status"]) == (3, "fault")
+    assert 'axes = "down-right"' in findings[-1]["mend"]
+    restart_with(before.replace("[[capture.serial]]", '[[capture.serial]]\naxes = "down-right"'))
+    try:
+        status, findings = draw_for_doctor(running, "--axes", mark)
+        assert (status, findings[-1]["check"], findings[-1]["status"]) == (0, "axes", "ok")
+    finally:
+        restart_with(before)
 
 
 def test_a_pad_that_is_named_must_exist(running):
@@ -142,6 +172,18 @@ def test_only_a_verifier_for_remote_doors_may_have_no_pad(tmp_path):
 def test_an_empty_home_stays_empty(tmp_path):
     assert faults(tmp_path, "verifier")
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("has_cgroup", "areas", "status"), [(True, 1, "ok"), (False, 1, "fault"), (False, 0, "warning")]
+)
+def test_swap_without_the_memory_cgroup_is_a_fault(
+    tmp_path, monkeypatch, has_cgroup, areas, status
+):
+    monkeypatch.setattr(swap, "SWAP_AREAS", tmp_path / "swaps")
+    monkeypatch.setattr(swap, "SWAP_LIMIT", tmp_path if has_cgroup else tmp_path / "missing")
+    swap.SWAP_AREAS.write_text("Filename Type Size\n" + "/var/swap file 524284\n" * areas)
+    assert [finding.status for finding in swap.check_swap(None)] == [status]
 
 
 def scribble(times_s):

@@ -13,8 +13,8 @@ from paraph.errors import InputError
 from paraph.settings.capture import CaptureSettings, PadRule, SerialPad
 from paraph.settings.terminal import BadgeSettings, RelaySettings, TerminalSettings
 from paraph_deploy import layout
-from paraph_deploy.device_rules import pad_rules, terminal_rules
-from paraph_deploy.plan import Plan
+from paraph_deploy.device_rules import pad_rules, port_rules, terminal_rules
+from paraph_deploy.plan import InstallPlan
 from paraph_drivers import quirks
 
 SITE = "[site]\nverifiers = ['a.example', 'b.example']\n"
@@ -35,7 +35,7 @@ def plan_for(root, settings):
     places = layout.Target(root).places
     places.config.mkdir(parents=True)
     places.settings.write_text(settings)
-    return Plan.read(places)
+    return InstallPlan.read(places)
 
 
 def analyze(*arguments):
@@ -89,8 +89,8 @@ def test_a_key_files_name_cannot_become_a_units_syntax(name, tmp_path):
 def test_a_devices_name_stays_text_in_the_rules(name):
     capture = CaptureSettings(pad=(PadRule(match=name),), serial=(SerialPad(port=f"/dev/{name}"),))
     terminal = TerminalSettings(badge=BadgeSettings(name), relay=RelaySettings(1, f"/dev/{name}"))
-    pair = r'[A-Z_]+(\{[\w/]+\})?(==|:=|=)"([^"\\\n\r|*\[]*)(\|\3/\*|(?<=event)\*)?"'
-    for rule in pad_rules(capture) + terminal_rules(terminal):
+    pair = r'[A-Z_]+(\{[\w/]+\})?(==|:=|-=|=)"([^"\\\n\r|*\[]*)(\|\3/\*|(?<=event)\*)?"'
+    for rule in pad_rules(capture) + port_rules(capture) + terminal_rules(terminal):
         assert re.fullmatch(f"(?:{pair}(?:, |$))+", rule)
 
 

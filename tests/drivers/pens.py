@@ -44,7 +44,7 @@ FINGER_NODE = SCREEN._replace(
     properties=frozenset(),
 )
 DROPPED = "dropped"
-ISDV4_REPLY = isdv4_reply(isdv4.Limits(26312, 16520, 255))
+ISDV4_REPLY = isdv4_reply(isdv4.PenRanges(26312, 16520, 255))
 WACOM4_REPLIES = (b"~#UD-1212-R00 V1.5-4\r", b"~RE203C000,000,02,1270,1270\r", b"~C15240,15240\r")
 
 _KEYS = {

@@ -4,8 +4,8 @@ import pytest
 
 from paraph_drivers.input import codes as c
 from paraph_drivers.input.decoder import InputDecoder
-from paraph_drivers.input.description import Axis, Kind
-from paraph_drivers.input.state import State
+from paraph_drivers.input.description import Axis, PadKind
+from paraph_drivers.input.state import InputState
 from tests.drivers.pens import FINGER_NODE, SCREEN, TABLET, events, ink, lines
 
 RESISTIVE = TABLET._replace(vendor=0, keys=frozenset({c.BTN_TOUCH}))
@@ -14,12 +14,12 @@ RESISTIVE = TABLET._replace(vendor=0, keys=frozenset({c.BTN_TOUCH}))
 @pytest.mark.parametrize(
     ("device", "kind"),
     [
-        (TABLET, Kind.PEN_TABLET),
-        (TABLET._replace(properties=SCREEN.properties), Kind.PEN_DISPLAY),
-        (TABLET._replace(product=0x00FB), Kind.PEN_DISPLAY),
-        (RESISTIVE, Kind.TOUCHSCREEN),
-        (RESISTIVE._replace(vendor=0x5543), Kind.PEN_TABLET),
-        (SCREEN, Kind.TOUCHSCREEN),
+        (TABLET, PadKind.PEN_TABLET),
+        (TABLET._replace(properties=SCREEN.properties), PadKind.PEN_DISPLAY),
+        (TABLET._replace(product=0x00FB), PadKind.PEN_DISPLAY),
+        (RESISTIVE, PadKind.TOUCHSCREEN),
+        (RESISTIVE._replace(vendor=0x5543), PadKind.PEN_TABLET),
+        (SCREEN, PadKind.TOUCHSCREEN),
         (FINGER_NODE, None),
         (TABLET._replace(keys=frozenset({256, c.BTN_STYLUS})), None),  # a tablet's buttons
         (TABLET._replace(axes={}), None),
@@ -52,7 +52,7 @@ def test_a_panel_may_use_the_left_button_for_contact():
 
 
 def test_the_state_at_opening_counts():
-    state = State({c.ABS_X: 70, c.ABS_Y: 80}, {c.BTN_TOOL_RUBBER})
+    state = InputState({c.ABS_X: 70, c.ABS_Y: 80}, {c.BTN_TOOL_RUBBER})
     decoder = InputDecoder(TABLET, query=lambda: state)
     samples = decoder.feed(events({"touch": 1}, {"eraser": 0, "pen": 1}))
     assert ink(samples) == [(70, 80)]

@@ -7,14 +7,14 @@ from paraph.errors import InputError
 from paraph.settings.capture import CaptureSettings
 from paraph_daemon.direct import take_signature
 from paraph_drivers.transports.serial_port import SerialDevice
-from paraph_tools.simulated.hand import Hand
 from paraph_tools.simulated.pad import SimulatedPad
+from paraph_tools.simulated.sampler import TabletSampler
 from tests.commands import until
 from tests.daemon.rig import scribble
 
 
-def width(hand, signature):
-    x = [frame.x for frame in hand.write(signature)[1]]
+def width(sampler, signature):
+    x = [frame.x for frame in sampler.write(signature)[1]]
     assert 0 <= min(x) <= max(x) <= 16000
     return max(x) - min(x)
 
@@ -26,15 +26,15 @@ def scaled(signature, factor):
 
 @pytest.mark.parametrize("unit", [1e-4, 1, 200, 1e5])
 def test_whatever_the_unit_a_signature_fits_and_keeps_its_size_beside_the_last(unit):
-    hand, signature = Hand(16000, 10000, 100), scribble(1.0)
-    first = width(hand, scaled(signature, unit))
+    sampler, signature = TabletSampler(16000, 10000, 100), scribble(1.0)
+    first = width(sampler, scaled(signature, unit))
     assert first > 1000
-    assert width(hand, scaled(signature, 1.5 * unit)) == pytest.approx(1.5 * first, abs=2)
+    assert width(sampler, scaled(signature, 1.5 * unit)) == pytest.approx(1.5 * first, abs=2)
 
 
 @pytest.mark.parametrize("period_s", [0.005, 0.01])
 def test_it_samples_at_the_signatures_own_rate_and_hovers_through_a_lift(period_s):
-    taken_s, frames = Hand(16000, 10000, 100).write(scribble(0.1, 0.1, period_s=period_s))
+    taken_s, frames = TabletSampler(16000, 10000, 100).write(scribble(0.1, 0.1, period_s=period_s))
     count = round(0.1 / period_s)
     assert taken_s == pytest.approx(period_s)
     pattern = "".join(".#"[frame.down] for frame in frames).strip(".")
@@ -43,7 +43,7 @@ def test_it_samples_at_the_signatures_own_rate_and_hovers_through_a_lift(period_
 
 def test_a_signature_without_times_cannot_be_played():
     with pytest.raises(InputError, match="no times"):
-        Hand(16000, 10000, 100).write(replace(scribble(0.1), time_s=None))
+        TabletSampler(16000, 10000, 100).write(replace(scribble(0.1), time_s=None))
 
 
 def test_it_replays_a_real_recording(tmp_path, shared):

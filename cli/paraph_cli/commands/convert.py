@@ -15,9 +15,11 @@ from paraph.formats import (
     read_signature,
     write_signature,
 )
+from paraph.settings.capture import Axes
 from paraph.signature import Signature
 from paraph_cli.common import JsonOption, YesOption, check_output, new_app, report
 from paraph_cli.reading import reads_files
+from paraph_drivers.axes import UPRIGHT
 from paraph_drivers.recordings import is_recording, read_recording
 
 app = new_app()
@@ -36,6 +38,10 @@ def convert(
     to: Annotated[
         Writable | None, typer.Option(help="The format, whatever TARGET ends in.")
     ] = None,
+    axes: Annotated[
+        Axes | None,
+        typer.Option(help="The ways in which a recorded panel's x and y grow, as it is mounted."),
+    ] = None,
     yes: YesOption = False,
     as_json: JsonOption = False,
     *,
@@ -43,7 +49,7 @@ def convert(
 ) -> None:
     """Write a signature in another format, and say what that format cannot keep."""
     name = to or format_for(target)
-    signature = _read(source, reading)
+    signature = _read(source, reading, axes)
     lost = _losses(signature, name)
     exists = target.exists()
     if exists and target.samefile(source):
@@ -56,9 +62,11 @@ def convert(
     report({"format": name, "lost": lost}, text, as_json=as_json)
 
 
-def _read(source: Path, reading: ReadOptions) -> Signature:
+def _read(source: Path, reading: ReadOptions, axes: Axes | None) -> Signature:
     if is_recording(source):
-        return read_recording(source).signature()
+        return read_recording(source).upright(axes or UPRIGHT).signature()
+    if axes and source.exists():
+        raise InputError(f"--axes is for a recording of a device, which {source} is not")
     return read_signature(source, reading)
 
 

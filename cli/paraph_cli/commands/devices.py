@@ -8,13 +8,14 @@ from typing import Literal
 
 import msgspec
 
-from paraph.client import Client
-from paraph.errors import Fault, InputError
+from paraph.errors import InputError
 from paraph.places import Places
 from paraph.settings import load_settings
 from paraph_cli.common import JsonOption, new_app, print_json
-from paraph_daemon.discovery import ROOT, Found, find_pads
+from paraph_daemon.discovery import Found, find_pads
 from paraph_daemon.opening import describe_failure, is_busy, open_pad
+from paraph_deploy.checks.pads import served_pads
+from paraph_drivers.axes import UPRIGHT
 
 app = new_app()
 
@@ -34,40 +35,34 @@ class DeviceReport(msgspec.Struct, frozen=True):
     ids: str
     serial: str
     location: str
+    axes: str
+    other_nodes: tuple[str, ...]
 
 
-def survey(home: Path | None = None, root: Path = ROOT) -> list[DeviceReport]:
+def survey(home: Path | None = None) -> list[DeviceReport]:
     """Each pad that the daemon would open is opened for a moment, to see that it answers."""
-    served = cache(partial(_served_pads, home))
+    served = cache(partial(served_pads, home))
     reports = []
-    for found in find_pads(load_settings(Places.find(home)).capture, root):
+    for found in find_pads(load_settings(Places.find(home)).capture):
         state, reason = _examine(found, served)
-        facts = found.device._asdict()
+        facts = found.device._replace(axes=found.axes)._asdict()
         del facts["problem"]
         reports.append(DeviceReport(found.name, state, reason, **facts))
     return reports
 
 
-def _examine(found: Found, served: Callable[[], set[str]]) -> tuple[State, str | None]:
+def _examine(found: Found, served: Callable[[], set[str] | None]) -> tuple[State, str | None]:
     if found.problem:
         return "unusable" if found.wanted else "not-opened", found.problem
     try:
         open_pad(found).close()
     except (OSError, InputError) as error:
         is_barred = is_busy(error) or getattr(error, "errno", None) == errno.EACCES
-        if is_barred and found.name in served():
+        if is_barred and found.name in (served() or ()):
             return "in-use", None
         hint = " (the capture daemon, if it runs while no verifier does)" if is_busy(error) else ""
         return "unusable", describe_failure(error) + hint
     return "ready", None
-
-
-def _served_pads(home: Path | None) -> set[str]:
-    try:
-        with Client(home) as client:
-            return {pad.name for pad in client.status().pads}
-    except (Fault, InputError):
-        return set()
 
 
 @app.command()
@@ -82,9 +77,11 @@ def devices(as_json: JsonOption = False) -> None:
             report.kind,
             report.driver,
             report.node,
+            *report.other_nodes,
             report.ids,
             report.serial,
             report.location,
+            "" if report.axes == UPRIGHT else f"axes {report.axes}",
         )
         lines = [
             f"{report.name}: {report.state.replace('-', ' ')}",

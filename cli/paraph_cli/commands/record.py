@@ -24,7 +24,7 @@ from paraph_cli.common import JsonOption, PadOption, YesOption, check_output, ne
 from paraph_cli.main import EXIT_REFUSED
 from paraph_daemon.direct import take_signature
 from paraph_daemon.discovery import Found, find_pads
-from paraph_daemon.opening import describe_failure, is_busy, open_pad
+from paraph_daemon.opening import describe_failure, is_busy, open_as_mounted, open_pad
 from paraph_drivers.recordings import evemu, reports
 from paraph_drivers.transports.device import Device
 
@@ -88,9 +88,9 @@ def _choose(settings: CaptureSettings, name: str | None) -> Found:
     raise NoLocalPad("there is no usable pad here; `paraph devices` says why")
 
 
-def _open(found: Found) -> Device:
+def _open(found: Found, *, raw: bool = False) -> Device:
     try:
-        return open_pad(found)
+        return open_as_mounted(found) if raw else open_pad(found)
     except (OSError, InputError) as error:
         advice = "; if that is the capture daemon, stop it first" if is_busy(error) else ""
         raise NoLocalPad(
@@ -128,7 +128,7 @@ def _ask_verifier(name: str | None, timeout_s: float, local: NoLocalPad) -> Sign
 def _record_raw(found: Found, settings: CaptureSettings, timeout_s: float) -> bytes:
     """Whatever ends it, what has come is kept: a pad that misbehaves is what this is for."""
     reads: list[reports.Read] = []
-    with closing(_open(found)) as device, suppress(KeyboardInterrupt, OSError):
+    with closing(_open(found, raw=True)) as device, suppress(KeyboardInterrupt, OSError):
         take_signature(
             device, found.name, settings, timeout_s, _tell, lambda *read: reads.append(read)
         )
@@ -137,8 +137,9 @@ def _record_raw(found: Found, settings: CaptureSettings, timeout_s: float) -> by
     if found.device.driver != "evdev":
         return reports.write_raw(found.device.model, found.device.driver, device.replies, reads)
     from paraph_drivers.transports.input_node import InputDevice, unpack_events
+    from paraph_drivers.transports.pen_nodes import PenNodes
 
-    assert isinstance(device, InputDevice)
+    assert isinstance(device, InputDevice | PenNodes)
     events = unpack_events([chunk for _, chunk in reads])
     return evemu.write(device.description, events).encode()
 

@@ -12,6 +12,17 @@ from paraph.settings.section import Section
 PressureShare = Annotated[float, Meta(ge=0, lt=1)]
 Text = Annotated[str, Meta(min_length=1)]
 SerialProtocol = Literal["isdv4", "wacom4"]
+# The ways in which a pad's own x and y grow, as the signer sees them.
+Axes = Literal[
+    "right-down",
+    "right-up",
+    "left-down",
+    "left-up",
+    "down-right",
+    "down-left",
+    "up-right",
+    "up-left",
+]
 
 
 class PadOptions(Section, frozen=True, kw_only=True):
@@ -20,6 +31,7 @@ class PadOptions(Section, frozen=True, kw_only=True):
     name: PadName | None = None
     press: PressureShare | None = None
     release: PressureShare | None = None
+    axes: Axes | None = None
 
     def __post_init__(self) -> None:
         if self.release is not None and (self.press is None or self.release > self.press):

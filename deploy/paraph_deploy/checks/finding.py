@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 
-class Status(StrEnum):
+class Severity(StrEnum):
     OK = "ok"
     WARNING = "warning"
     FAULT = "fault"
@@ -21,25 +21,25 @@ class Status(StrEnum):
 
 class Finding(msgspec.Struct, frozen=True):
     check: str
-    status: Status
+    status: Severity
     message: str
     mend: str | None = None
 
 
 def ok(check: str, message: str) -> Finding:
-    return Finding(check, Status.OK, message)
+    return Finding(check, Severity.OK, message)
 
 
 def warning(check: str, message: str, mend: str) -> Finding:
-    return Finding(check, Status.WARNING, message, mend)
+    return Finding(check, Severity.WARNING, message, mend)
 
 
 def fault(check: str, message: str, mend: str) -> Finding:
-    return Finding(check, Status.FAULT, message, mend)
+    return Finding(check, Severity.FAULT, message, mend)
 
 
 def skipped(check: str, message: str, mend: str | None = None) -> Finding:
-    return Finding(check, Status.SKIPPED, message, mend)
+    return Finding(check, Severity.SKIPPED, message, mend)
 
 
 def needs_root(check: str, what: object) -> Finding:

@@ -6,14 +6,14 @@ from paraph_deploy import layout
 from paraph_deploy.checks.finding import Finding, fault, ok, warning, wrong_access
 from paraph_deploy.installer import Setup
 from paraph_deploy.layout import Target
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 from paraph_deploy.programs import systemd_is_running, unit_state
 from paraph_deploy.release import PYTHON
 
 INSTALL_AGAIN = "run `sudo paraph install`"
 
 
-def check_release(plan: Plan) -> Iterator[Finding]:
+def check_release(plan: InstallPlan) -> Iterator[Finding]:
     setup = Setup.found_on(Target())
     if setup.release is None:
         mend = f"{INSTALL_AGAIN}; or set PARAPH_HOME to check services that you run by hand"
@@ -37,7 +37,7 @@ def check_release(plan: Plan) -> Iterator[Finding]:
     yield from problems or [ok("install", f"the services run from {setup.release}")]
 
 
-def check_units(plan: Plan) -> Iterator[Finding]:
+def check_units(plan: InstallPlan) -> Iterator[Finding]:
     if not systemd_is_running():
         yield fault("units", "systemd is not running", "boot with it, or use PARAPH_HOME")
         return

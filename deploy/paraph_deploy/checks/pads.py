@@ -9,10 +9,10 @@ from paraph.errors import Fault, InputError
 from paraph_daemon.discovery import Found, find_pads
 from paraph_deploy.checks.finding import Finding, fault, ok, owner_of, skipped
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 
 
-def check_pads(plan: Plan) -> Iterator[Finding]:
+def check_pads(plan: InstallPlan) -> Iterator[Finding]:
     if Service.CAPTURE not in plan.services:
         return
     wanted = [found for found in find_pads(plan.settings.capture) if found.wanted]
@@ -23,13 +23,13 @@ def check_pads(plan: Plan) -> Iterator[Finding]:
         mend = "plug one in; `paraph devices` lists those that the settings have to name"
         yield fault("pads", "no pad is seen", mend)
         return
-    served = _served_pads(plan)
+    served = served_pads(plan.home)
     for found in wanted:
         yield _check_pad(plan, found, served)
 
 
-def check_named_pad(plan: Plan, name: str) -> Iterator[Finding]:
-    served = _served_pads(plan)
+def check_named_pad(plan: InstallPlan, name: str) -> Iterator[Finding]:
+    served = served_pads(plan.home)
     if served is None:
         yield fault("pads", f"no verifier could be asked about {name}", "run `sudo paraph status`")
     elif name in served:
@@ -40,15 +40,16 @@ def check_named_pad(plan: Plan, name: str) -> Iterator[Finding]:
         yield fault("pads", message, "correct the name, or run `paraph doctor` at that pad's host")
 
 
-def _served_pads(plan: Plan) -> set[str] | None:
+def served_pads(home: Path | None) -> set[str] | None:
+    """The pads that have reached the verifier. None if it cannot be asked."""
     try:
-        with Client(plan.home) as client:
+        with Client(home) as client:
             return {pad.name for pad in client.status().pads}
     except (Fault, InputError):
         return None
 
 
-def _check_pad(plan: Plan, found: Found, served: set[str] | None) -> Finding:
+def _check_pad(plan: InstallPlan, found: Found, served: set[str] | None) -> Finding:
     name, node = found.name, Path(found.device.node)
     if found.problem:
         return fault("pads", f"{name} cannot be used: {found.problem}", "see `paraph devices`")
@@ -64,7 +65,7 @@ def _check_pad(plan: Plan, found: Found, served: set[str] | None) -> Finding:
     return ok("pads", f"{name} at {node} is ready")
 
 
-def _access_problem(plan: Plan, node: Path) -> Finding | None:
+def _access_problem(plan: InstallPlan, node: Path) -> Finding | None:
     status = node.stat()
     owner = owner_of(status)
     group = owner.partition(":")[2]

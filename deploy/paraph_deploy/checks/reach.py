@@ -13,7 +13,7 @@ from paraph.places import TERMINAL_TOKEN
 from paraph.reasons import Reason
 from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, skipped, wrong_access
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 
 MEND_PART = {
     "badge_reader": "plug it in, and compare `terminal.badge.reader` with /proc/bus/input/devices",
@@ -21,14 +21,14 @@ MEND_PART = {
 }
 
 
-def check_sockets(plan: Plan) -> Iterator[Finding]:
+def check_sockets(plan: InstallPlan) -> Iterator[Finding]:
     if Service.VERIFIER not in plan.services:
         return
     problems = list(dict.fromkeys(each for role in Role for each in _socket_problems(plan, role)))
     yield from problems or [ok("sockets", f"each role's socket in {plan.places.run} is guarded")]
 
 
-def _socket_problems(plan: Plan, role: Role) -> Iterator[Finding]:
+def _socket_problems(plan: InstallPlan, role: Role) -> Iterator[Finding]:
     socket = plan.places.socket(role)
     folder, owner = socket.parent, f"{Service.VERIFIER}:paraph-{role}" if plan.is_system else None
     if folder.exists() and plan.is_system:
@@ -47,7 +47,7 @@ def _socket_problems(plan: Plan, role: Role) -> Iterator[Finding]:
         )
 
 
-def check_verifier(plan: Plan) -> Iterator[Finding]:
+def check_verifier(plan: InstallPlan) -> Iterator[Finding]:
     site = plan.settings.site
     key = plan.places.config / site.client_key
     if site.verifiers and not key.exists():
@@ -71,7 +71,7 @@ def check_verifier(plan: Plan) -> Iterator[Finding]:
         yield ok("verifier", f"version {status.version} answers; it judges by {status.method}")
 
 
-def check_terminal(plan: Plan) -> Iterator[Finding]:
+def check_terminal(plan: InstallPlan) -> Iterator[Finding]:
     token, port = plan.places.config / TERMINAL_TOKEN, plan.settings.terminal.port
     if Service.TERMINAL not in plan.services or not token.exists():
         return

@@ -3,54 +3,28 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from paraph.admin import Admin
-from paraph.client import Refused
-from paraph.errors import Fault
-from paraph.messages.client import Event, Prompt
-from paraph.reasons import Reason
 from paraph.signature import Signature
-from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, skipped, warning
+from paraph_deploy.checks.drawing import take_drawing
+from paraph_deploy.checks.finding import Finding, fault, ok, skipped, warning
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 
-WAIT_S = 30
+REQUEST = "Scribble on {pad} for a few seconds, then lift the pen."
 LEAST_INK_S = 0.5
 # Handwriting holds frequencies up to about 20 Hz. The matcher resamples to 100 Hz.
 LEAST_RATE_HZ, GOOD_RATE_HZ = 40, 75
 FASTER = "prefer a cable to Bluetooth or a shared hub; else use a pad that samples at 100 Hz"
 
 
-def skip_rate(plan: Plan) -> Iterator[Finding]:
+def skip_rate(plan: InstallPlan) -> Iterator[Finding]:
     if Service.CAPTURE in plan.services:
         yield skipped("rate", "not measured", "run `paraph doctor --rate`, and scribble on the pad")
 
 
-def check_rate(plan: Plan, pad: str | None, say: Callable[[str], None]) -> Iterator[Finding]:
-    site = plan.settings.site
-    if Service.CAPTURE not in plan.services and pad is None:
-        return
-    if site.verifiers and not (plan.places.config / site.admin_key).exists():
-        mend = "on a verifier, run `sudo paraph doctor --rate --pad NAME`, and scribble here"
-        yield skipped("rate", "only an admin gets a pad's samples, and this is a door", mend)
-        return
-
-    def invite(event: Event) -> None:
-        if isinstance(event, Prompt):
-            say(
-                event.message
-                or f"Scribble on {event.pad.name} for a few seconds, then lift the pen."
-            )
-
-    try:
-        with Admin(plan.home) as admin:
-            scribble = admin.capture(pad=pad, timeout_s=WAIT_S, on_event=invite)
-    except (Refused, Fault) as error:
-        if getattr(error, "reason", None) is Reason.NOT_PERMITTED:
-            yield needs_root("rate", "a pad's samples")
-        else:
-            yield skipped("rate", f"not measured: {error}")
-    else:
-        yield judge_rate(scribble)
+def check_rate(plan: InstallPlan, pad: str | None, say: Callable[[str], None]) -> Iterator[Finding]:
+    if Service.CAPTURE in plan.services or pad is not None:
+        scribble = take_drawing("rate", REQUEST, plan, pad, say)
+        yield scribble if isinstance(scribble, Finding) else judge_rate(scribble)
 
 
 def judge_rate(scribble: Signature) -> Finding:

@@ -10,7 +10,7 @@ from paraph.places import Places
 from paraph_deploy.checks.date import date_findings
 from paraph_deploy.checks.finding import (
     Finding,
-    Status,
+    Severity,
     fault,
     needs_root,
     ok,
@@ -19,7 +19,7 @@ from paraph_deploy.checks.finding import (
     wrong_access,
 )
 from paraph_deploy.layout import Service
-from paraph_deploy.plan import Plan
+from paraph_deploy.plan import InstallPlan
 from paraph_deploy.provisioning import why_not_create
 from paraph_verifier.store import unreadable
 from paraph_verifier.store.database import Database
@@ -37,7 +37,7 @@ RESTORE = (
 )
 
 
-def check_secrets(plan: Plan) -> Iterator[Finding]:
+def check_secrets(plan: InstallPlan) -> Iterator[Finding]:
     for service in plan.services:
         for name in plan.secrets(service):
             path = plan.places.config / name
@@ -50,7 +50,7 @@ def check_secrets(plan: Plan) -> Iterator[Finding]:
                 yield fault("key", f"{path} is missing", advice or f"run {maker}, which makes it")
 
 
-def check_store(plan: Plan) -> Iterator[Finding]:
+def check_store(plan: InstallPlan) -> Iterator[Finding]:
     places, settings = plan.places, plan.settings.verifier
     if Service.VERIFIER not in plan.services:
         if places.state.exists() and os.access(places.state, os.X_OK) and places.store.exists():
@@ -64,7 +64,7 @@ def check_store(plan: Plan) -> Iterator[Finding]:
         yield warning("store", message, "delete it, since no erasure reaches it")
     if not settings.database and places.store.exists():
         yield from (problems := list(_check_files(plan)))
-    if any(problem.status is Status.FAULT for problem in problems):
+    if any(problem.status is Severity.FAULT for problem in problems):
         # SQLite would hand the wrong owner and mode on to its journal files.
         yield skipped("store", "it is not opened until that is mended")
     elif not key.exists():
@@ -79,7 +79,7 @@ def check_store(plan: Plan) -> Iterator[Finding]:
             database.close()
 
 
-def _check_files(plan: Plan) -> Iterator[Finding]:
+def _check_files(plan: InstallPlan) -> Iterator[Finding]:
     folder, owner = plan.places.state, VERIFIER if plan.is_system else None
     if plan.is_system:
         yield from wrong_access("store", folder, 0o700, owner)

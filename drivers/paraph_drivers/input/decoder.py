@@ -16,9 +16,9 @@ from paraph_drivers.input.description import Description
 from paraph_drivers.input.multitouch import Multitouch
 from paraph_drivers.input.pointer import Pointer
 from paraph_drivers.input.protocol_a import ContactTracker
-from paraph_drivers.input.state import Event, State
+from paraph_drivers.input.state import Event, InputState
 from paraph_drivers.samples import Pen, Sample
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 
 
 class InputDecoder:
@@ -27,8 +27,8 @@ class InputDecoder:
     def __init__(
         self,
         device: Description,
-        thresholds: Thresholds | None = None,
-        query: Callable[[], State] | None = None,
+        thresholds: TipThresholds | None = None,
+        query: Callable[[], InputState] | None = None,
     ) -> None:
         if device.kind is None:
             raise InputError(f"{device.name} is neither a pen nor a touchscreen")
@@ -39,7 +39,7 @@ class InputDecoder:
         self.surface = self._tool.geometry.surface
         self._query = query
         values = {code: axis.value for code, axis in device.axes.items()}
-        self._state = query() if query else State(values)
+        self._state = query() if query else InputState(values)
         self._dropped = False
 
     def feed(self, events: Iterable[Event]) -> list[Sample]:

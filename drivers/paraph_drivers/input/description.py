@@ -8,7 +8,7 @@ from paraph_drivers.input import codes
 from paraph_drivers.quirks import Quirks, format_ids, quirks_of
 
 
-class Kind(StrEnum):
+class PadKind(StrEnum):
     SIGNATURE_PAD = "signature pad"
     PEN_TABLET = "pen tablet"
     PEN_DISPLAY = "pen display"
@@ -56,17 +56,17 @@ class Description(NamedTuple):
         return has_contacts and not self.is_multitouch and not self._is_pen()
 
     @property
-    def kind(self) -> Kind | None:
+    def kind(self) -> PadKind | None:
         """None for what nobody signs on: a touchpad, a tablet's buttons or its finger node."""
         is_direct = codes.INPUT_PROP_DIRECT in self.properties or self.quirks.has_screen
         has_position = codes.ABS_X in self.axes and codes.ABS_Y in self.axes
         if has_position and not self.is_multitouch and self._is_pen():
-            return Kind.PEN_DISPLAY if is_direct else Kind.PEN_TABLET
+            return PadKind.PEN_DISPLAY if is_direct else PadKind.PEN_TABLET
         if codes.BTN_TOOL_FINGER in self.keys and not is_direct:
             return None
         has_contact = not self.keys.isdisjoint((codes.BTN_TOUCH, codes.BTN_LEFT))
         has_contacts = self.is_multitouch or self.has_protocol_a
-        return Kind.TOUCHSCREEN if has_contacts or (has_position and has_contact) else None
+        return PadKind.TOUCHSCREEN if has_contacts or (has_position and has_contact) else None
 
     def _is_pen(self) -> bool:
         if codes.BTN_TOOL_PEN in self.keys:

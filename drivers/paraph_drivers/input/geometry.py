@@ -3,7 +3,7 @@
 from paraph.errors import InputError
 from paraph_drivers.input.description import Axis, Description
 from paraph_drivers.samples import Pen, Sample, Surface
-from paraph_drivers.tip import Thresholds, Tip
+from paraph_drivers.tip import Tip, TipThresholds
 from paraph_drivers.wacom4 import MM_PER_INCH
 
 
@@ -11,7 +11,7 @@ class Geometry:
     """Turns the raw values of three axes into a sample."""
 
     def __init__(
-        self, device: Description, axes: tuple[int, int, int], thresholds: Thresholds | None
+        self, device: Description, axes: tuple[int, int, int], thresholds: TipThresholds | None
     ) -> None:
         self._codes = axes
         x, y, pressure = (device.axes.get(code, Axis()) for code in axes)
@@ -31,7 +31,7 @@ class Geometry:
         self._no_pressure = max(pressure.minimum, 0)  # -1 means "no stylus"
         self._pressure_range = max(pressure.maximum - self._no_pressure, 1)
         if quirks.press_release and not thresholds:
-            thresholds = Thresholds(*map(self._share, quirks.press_release))
+            thresholds = TipThresholds(*map(self._share, quirks.press_release))
         self.tip = Tip(thresholds if pressure.maximum > 0 else None)
 
     def pressure(self, values: dict[int, int]) -> float:

@@ -3,22 +3,22 @@
 from paraph_drivers.input import codes
 from paraph_drivers.input.description import Description
 from paraph_drivers.input.geometry import Geometry
-from paraph_drivers.input.state import State
+from paraph_drivers.input.state import InputState
 from paraph_drivers.samples import Pen, Sample
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 
 Contact = tuple[int, int]  # slot and tracking id
 
 
 class Multitouch:
-    def __init__(self, device: Description, thresholds: Thresholds | None) -> None:
+    def __init__(self, device: Description, thresholds: TipThresholds | None) -> None:
         axes = (codes.ABS_MT_POSITION_X, codes.ABS_MT_POSITION_Y, codes.ABS_MT_PRESSURE)
         self.geometry = Geometry(device, axes, thresholds)
         self._followed: Contact | None = None
         # Contacts that landed beside the followed one, or were palms, never write.
         self._bystanders: set[Contact] = set()
 
-    def sample(self, time_s: float, state: State) -> Sample:
+    def sample(self, time_s: float, state: InputState) -> Sample:
         tools = {
             (slot, values[codes.ABS_MT_TRACKING_ID]): values.get(codes.ABS_MT_TOOL_TYPE)
             for slot, values in state.slots.items()

@@ -5,7 +5,7 @@ from math import dist
 
 from paraph_drivers.input import codes
 from paraph_drivers.input.description import Description
-from paraph_drivers.input.state import State
+from paraph_drivers.input.state import InputState
 
 MAX_CONTACTS = 32
 LONGEST_STEP = 0.25  # of the screen's width, in one frame
@@ -34,7 +34,7 @@ class ContactTracker:
         if has_place and values.get(codes.ABS_MT_PRESSURE, 1) and len(self._listed) < MAX_CONTACTS:
             self._listed.append(values)
 
-    def end_frame(self, state: State) -> None:
+    def end_frame(self, state: InputState) -> None:
         self.end_contact()
         listed, self._listed = self._listed, []
         if self._has_switch and codes.BTN_TOUCH not in state.keys:

@@ -10,7 +10,7 @@ Event = tuple[float, int, int, int]  # time, type, code, value
 
 
 @dataclass
-class State:
+class InputState:
     axes: dict[int, int]
     keys: set[int] = field(default_factory=set)
     slots: dict[int, dict[int, int]] = field(default_factory=dict)

@@ -16,7 +16,7 @@ MARK = re.compile(
 BITMAP_BYTES = {EV_SYN: 8, EV_KEY: 96, EV_ABS: 8}
 
 
-class _Header:
+class _DeviceLines:
     def __init__(self) -> None:
         self._name = ""
         self._ids: list[int] = []
@@ -46,7 +46,7 @@ class _Header:
 
 
 def read(text: str) -> Recording:
-    header, events, lines = _Header(), [], text.split("\n")
+    header, events, lines = _DeviceLines(), [], text.split("\n")
     for number, line in enumerate(lines, 1):
         tag, _, rest = line.strip().partition(":")
         fields = rest.partition("#")[0].split()

@@ -7,7 +7,7 @@ import msgspec
 
 from paraph.errors import InputError
 from paraph_drivers.input.codes import EV_KEY
-from paraph_drivers.input.description import Axis, Description, Kind
+from paraph_drivers.input.description import Axis, Description, PadKind
 from paraph_drivers.recordings.recording import Recording, decode_events
 
 MARK = re.compile(r"^[ \t]*(ndevices: *\d|# libinput record)", re.M)
@@ -51,7 +51,7 @@ def read(text: str) -> Recording:
 
     def rank(device: _Device) -> tuple[bool, bool, bool]:
         kind = device.describe().kind
-        return kind is None, not device.events, kind is Kind.TOUCHSCREEN
+        return kind is None, not device.events, kind is PadKind.TOUCHSCREEN
 
     device = min(msgspec.convert(_load(_own_lines(text)), _File).devices, key=rank)
     events = (

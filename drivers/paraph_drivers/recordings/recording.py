@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from functools import cached_property
 
+from paraph.settings.capture import Axes
 from paraph.signature import Point, Signature
+from paraph_drivers.axes import upright_samples, upright_surface
 from paraph_drivers.input.decoder import InputDecoder
 from paraph_drivers.input.description import Description
 from paraph_drivers.input.state import Event
@@ -24,6 +26,10 @@ class Recording:
     def losses(self) -> int:
         """How often samples were lost."""
         return sum(sample.pen is Pen.LOST for sample in self.samples)
+
+    def upright(self, axes: Axes) -> "Recording":
+        samples = upright_samples(self.samples, self.surface, axes)
+        return Recording(self.format, self.device, upright_surface(self.surface, axes), samples)
 
     def signature(self) -> Signature:
         return Signature.from_strokes(self.strokes, units_per_mm=self.surface.units_per_mm)

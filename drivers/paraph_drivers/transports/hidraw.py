@@ -10,7 +10,7 @@ from queue import SimpleQueue
 from paraph_drivers import stu
 from paraph_drivers.protocols import DECODERS
 from paraph_drivers.samples import Pen, Sample
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 from paraph_drivers.transports.device import Device, drain
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ HIDIOCSFEATURE, HIDIOCGFEATURE = 0xC0004806, 0xC0004807  # the size goes in bits
 
 
 class HidDevice(Device):
-    def __init__(self, path: str, driver: str, thresholds: Thresholds | None) -> None:
+    def __init__(self, path: str, driver: str, thresholds: TipThresholds | None) -> None:
         self._descriptor = os.open(path, os.O_RDWR | os.O_NONBLOCK)
         with ExitStack() as on_failure:
             on_failure.callback(os.close, self._descriptor)
@@ -57,7 +57,7 @@ class StuDevice(HidDevice):
     A feature report can take seconds to fail, so a thread sends them.
     """
 
-    def __init__(self, path: str, driver: str, thresholds: Thresholds | None) -> None:
+    def __init__(self, path: str, driver: str, thresholds: TipThresholds | None) -> None:
         super().__init__(path, driver, thresholds)
         self._commands: SimpleQueue[tuple[bytes, ...] | None] = SimpleQueue()
         self._sender = threading.Thread(target=self._send_commands, daemon=True)

@@ -11,9 +11,9 @@ import evdev
 from paraph_drivers.input import codes
 from paraph_drivers.input.decoder import InputDecoder
 from paraph_drivers.input.description import Axis, Description
-from paraph_drivers.input.state import MAX_SLOTS, Event, State
+from paraph_drivers.input.state import MAX_SLOTS, Event, InputState
 from paraph_drivers.samples import Sample
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 from paraph_drivers.transports.device import Device, drain
 
 EVENT = struct.Struct("llHHi")
@@ -22,7 +22,7 @@ EVIOCSCLOCKID, EVIOCGMTSLOTS = 0x400445A0, 0x8000450A
 
 
 class InputDevice(Device):
-    def __init__(self, path: str, thresholds: Thresholds | None) -> None:
+    def __init__(self, path: str, thresholds: TipThresholds | None) -> None:
         self._node: evdev.InputDevice[str] = evdev.InputDevice(path)
         self._fuzz: dict[int, int] = {}
         with ExitStack() as on_failure:
@@ -67,10 +67,10 @@ class InputDevice(Device):
             properties=frozenset(node.input_props()),
         )
 
-    def _query(self) -> State:
+    def _query(self) -> InputState:
         axes = self.description.axes
         values = {code: self._node.absinfo(code).value for code in axes}
-        state = State(values, set(self._node.active_keys()))
+        state = InputState(values, set(self._node.active_keys()))
         if self.description.is_multitouch:
             count = min(axes[codes.ABS_MT_SLOT].maximum + 1, MAX_SLOTS)
             for code in axes.keys() & codes.SLOT_AXES:

@@ -11,7 +11,7 @@ import serial
 from paraph_drivers import isdv4, wacom4
 from paraph_drivers.protocols import DECODERS
 from paraph_drivers.samples import Sample
-from paraph_drivers.tip import Thresholds
+from paraph_drivers.tip import TipThresholds
 from paraph_drivers.transports.device import Device, drain
 
 REPLY_S = 1.0
@@ -19,7 +19,7 @@ LONGEST_REPLY = 256
 
 
 class SerialDevice(Device):
-    def __init__(self, path: str, driver: str, thresholds: Thresholds | None) -> None:
+    def __init__(self, path: str, driver: str, thresholds: TipThresholds | None) -> None:
         greet, self._start = _START_UPS[driver]
         with ExitStack() as on_failure:
             try:

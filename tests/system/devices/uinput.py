@@ -8,7 +8,7 @@ from pathlib import Path
 from evdev import AbsInfo, UInput
 from evdev import ecodes as e
 
-from paraph_tools.simulated.hand import Frame, Hand
+from paraph_tools.simulated.sampler import Frame, TabletSampler
 
 WIDTH, HEIGHT, UNITS_PER_MM, MAX_PRESSURE, FUZZ = 16_000, 10_000, 100, 4095, 4
 X, Y = (AbsInfo(0, 0, size, FUZZ, 0, UNITS_PER_MM) for size in (WIDTH, HEIGHT))
@@ -44,8 +44,13 @@ class Surface(Device):
     def name(self):
         return self.model.removesuffix(" Pen").lower().replace(" ", "-")
 
+    @property
+    def is_held(self):
+        """The daemon turns the fuzz off."""
+        return self.reader.absinfo(e.ABS_X).fuzz == 0
+
     def write(self, signature):
-        period_s, frames = Hand(WIDTH, HEIGHT, UNITS_PER_MM).write(signature)
+        period_s, frames = TabletSampler(WIDTH, HEIGHT, UNITS_PER_MM).write(signature)
         self.play(frames, period_s)
 
     def play(self, frames, period_s):
@@ -58,9 +63,10 @@ class Surface(Device):
 
 
 class Pen(Surface):
-    def __init__(self, model="Rig Tablet Pen", properties=(e.INPUT_PROP_POINTER,)):
+    def __init__(self, model="Rig Tablet Pen", properties=(e.INPUT_PROP_POINTER,), **identity):
         events = {e.EV_KEY: [e.BTN_TOOL_PEN, e.BTN_TOUCH, e.BTN_STYLUS], e.EV_ABS: PEN_AXES}
-        super().__init__(model, events, vendor=0x056A, product=0x0374, input_props=properties)
+        identity = {"vendor": 0x056A, "product": 0x0374, "phys": model} | identity
+        super().__init__(model, events, input_props=properties, **identity)
 
     def events(self, frame):
         return [
@@ -96,8 +102,8 @@ class Touchscreen(Surface):
 
 
 class Keyboard(Device):
-    def __init__(self, model):
-        super().__init__(model, {e.EV_KEY: list(range(e.KEY_ESC, e.KEY_SPACE + 1))})
+    def __init__(self, model, **identity):
+        super().__init__(model, {e.EV_KEY: list(range(e.KEY_ESC, e.KEY_SPACE + 1))}, **identity)
 
     def type_line(self, text):
         for key in [*(e.ecodes[f"KEY_{character}"] for character in text), e.KEY_ENTER]:

@@ -6,7 +6,8 @@ from evdev import ecodes as e
 from paraph.settings.capture import CaptureSettings
 from paraph_daemon.discovery import find_pads
 from tests.system import machine
-from tests.system.devices.uinput import PEN_AXES, Device, Keyboard, Pen, Touchscreen
+from tests.system.devices.uinput import PEN_AXES, Device, Keyboard, Pen, Touchscreen, line
+from tests.system.signing import at_each_prompt
 
 
 def device(keys, vendor, product=1):
@@ -20,6 +21,7 @@ DEVICES = {
     "pen with no tool bit": (device([e.BTN_TOUCH, e.BTN_LEFT], 0x5543), OURS),
     "tablet's buttons": (device([e.BTN_0, e.BTN_1, e.BTN_STYLUS], 0x056A), HIDDEN),
     "tablet's finger sensor": (device([e.BTN_TOUCH, e.BTN_TOOL_FINGER], 0x056A), HIDDEN),
+    "tablet's keyboard": (lambda: Keyboard("Rig Tablet Keyboard", vendor=0x256C), HIDDEN),
     "pen display": (lambda: Pen("Rig Display Pen", [e.INPUT_PROP_DIRECT]), LEFT),
     "signing display": (device([e.BTN_TOUCH, e.BTN_TOOL_PEN], 0x056A, 0x00FB), LEFT),
     "touchscreen": (Touchscreen, LEFT),
@@ -40,3 +42,15 @@ def test_who_gets_each_kind_of_device(kind):
         assert plugged.node.stat().st_mode & 0o777 == 0o660
         assert ("LIBINPUT_IGNORE_DEVICE" in properties) == is_hidden
         assert ("ID_INPUT" in properties) != is_hidden
+
+
+def test_a_tablet_with_two_pen_nodes_is_one_pad_whichever_of_them_sends(admin):
+    first = Pen("Twin Pen", vendor=0x256C, phys="usb-twin/input0")
+    second = Pen("Twin Stylus", vendor=0x256C, phys="usb-twin/input1")
+    with first, second:
+        machine.until(lambda: first.is_held and second.is_held)
+        machine.until(lambda: machine.pad_names() == ["twin"])
+        for node in (second, first):
+            draw = at_each_prompt(lambda node=node: node.play(line(80), 0.01))
+            taken = admin.capture(pad="twin", timeout_s=120, on_event=draw)
+            assert list(taken.x) == [frame.x for frame in line(80) if frame.down]

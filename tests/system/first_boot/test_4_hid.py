@@ -1,6 +1,9 @@
 """Signature pads that have only a hidraw node."""
 
 import json
+from pathlib import Path
+
+import pytest
 
 from paraph_drivers import stu
 from paraph_tools.simulated.encoders import epad_report, stu_capability, stu_report
@@ -27,7 +30,8 @@ def test_the_epads_real_descriptor_and_capture_give_its_two_strokes(admin, share
     ]
 
 
-def test_an_stu_inks_only_during_an_attempt(admin):
+@pytest.mark.parametrize("plugging", ["which loads the wacom driver", "with that driver loaded"])
+def test_an_stu_works_beside_the_wacom_driver_and_inks_only_in_an_attempt(admin, plugging):
     """Synthetic: no STU's descriptor or reports have been published."""
     features = {stu.CAPABILITY: stu_capability(9600, 6000, 1023)}
     descriptor = vendor_descriptor({stu.PEN_DATA: 6}, {stu.CAPABILITY: 16, 0x20: 1, 0x21: 1})
@@ -36,6 +40,9 @@ def test_an_stu_inks_only_during_an_attempt(admin):
         stu_report(0, 0, 0, False),
     ]
     with HidDevice("Rig STU", 0x056A, 0x00A5, descriptor, features) as pad:
+        machine.until(Path("/sys/bus/hid/drivers/wacom").exists)
+        machine.until(lambda: (pad.folder / "driver").resolve().name == "kensington")
+        machine.udev_properties(pad.node())
         machine.wait_for_pad("rig-stu")
 
         def sign():
@@ -44,6 +51,7 @@ def test_an_stu_inks_only_during_an_attempt(admin):
 
         taken = admin.capture(pad="rig-stu", on_event=at_each_prompt(sign))
         machine.until(lambda: pad.told[-2:] == [stu.INK_OFF, stu.CLEAR_SCREEN])
+    machine.until(lambda: "rig-stu" not in machine.pad_names())
     assert list(taken.x) == [1000 + 50 * n for n in range(80)]
 
 

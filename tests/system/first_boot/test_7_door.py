@@ -25,11 +25,17 @@ SETTINGS = f"""
 match = "Rig Screen"
 
 [[capture.pad]]
+match = "Turned Screen"
+
+[[capture.pad]]
 match = "Artist's Pen"
 ignore = true
 
 [[capture.serial]]
 port = "/dev/ttyS1"
+
+[[capture.serial]]
+port = "/dev/serial0"
 
 [[capture.serial]]
 port = "/run/serial-pad"
@@ -46,6 +52,10 @@ reader = 'Rig "Badge" Reader'
 [terminal.relay]
 line = {LINE}
 pulse_s = 8
+"""
+OTHERS_RULES = """
+KERNEL=="ttyS3", SYMLINK+="serial0"
+ATTRS{name}=="Turned Screen", ENV{LIBINPUT_CALIBRATION_MATRIX}="0 -1 1 1 0 0"
 """
 
 
@@ -75,6 +85,7 @@ def reader():
 @pytest.fixture(scope="module", autouse=True)
 def relay(reader):
     Path("/etc/paraph/badges.csv").write_text(f"badge,id\n{BADGE},{ALICE}\n")
+    Path("/etc/udev/rules.d/99-com.rules").write_text(OTHERS_RULES)
     with GpioBridge() as relay:
         assert relay.node("gpiochip*") == Path("/dev/gpiochip0")
         machine.configure(SETTINGS)
@@ -167,6 +178,15 @@ def test_a_touchscreen_that_the_settings_name_takes_signatures(admin):
         assert len(admin.capture(pad=screen.name, on_event=draw).strokes()[0]) == 80
 
 
+def test_udevs_calibration_matrix_turns_a_touchscreen(admin):
+    with Touchscreen("Turned Screen") as screen:
+        machine.udev_properties(screen.node)
+        machine.wait_for_pad(screen.name)
+        draw = at_each_prompt(lambda: screen.play(line(80), 0.01))
+        taken = admin.capture(pad=screen.name, on_event=draw)
+    assert (taken.x[-1] - taken.x[0], taken.y[-1] - taken.y[0]) == (0, -790)
+
+
 def test_a_tablet_that_the_settings_ignore_stays_the_desktops():
     with Pen("Artist's Pen") as tablet:
         assert "LIBINPUT_IGNORE_DEVICE" not in machine.udev_properties(tablet.node)
@@ -174,7 +194,8 @@ def test_a_tablet_that_the_settings_ignore_stays_the_desktops():
 
 
 def test_the_daemon_gets_the_serial_ports_that_the_settings_name(admin):
-    assert [Path(f"/dev/ttyS{number}").group() for number in (1, 2)] == [CAPTURE, "dialout"]
+    groups = [Path("/dev", name).group() for name in ("ttyS1", "ttyS2", "serial0")]
+    assert groups == [CAPTURE, "dialout", CAPTURE]
     port, signature = Path("/run/serial-pad"), genuine()
     with SimulatedPad(port) as pad:
         shutil.chown(port, group=CAPTURE)  # udev does not see a pty

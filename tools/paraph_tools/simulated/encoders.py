@@ -13,7 +13,7 @@ def isdv4_packet(x: int, y: int, pressure: int, flags: int = isdv4.IN_RANGE | is
     return bytes([isdv4.HEADER | flags, *body])
 
 
-def isdv4_reply(limits: isdv4.Limits) -> bytes:
+def isdv4_reply(limits: isdv4.PenRanges) -> bytes:
     return isdv4_packet(*limits, flags=isdv4.REPLY) + bytes([1, 0])
 
 

@@ -14,12 +14,12 @@ from paraph.signature import Signature
 from paraph_drivers import isdv4
 from paraph_drivers.recordings import read_recording
 from paraph_tools.simulated.encoders import isdv4_packet, isdv4_reply
-from paraph_tools.simulated.hand import Frame, Hand
+from paraph_tools.simulated.sampler import Frame, TabletSampler
 
-LIMITS = isdv4.Limits(x=16000, y=10000, pressure=1023)
+LIMITS = isdv4.PenRanges(x=16000, y=10000, pressure=1023)
 OUT_OF_RANGE = isdv4_packet(0, 0, 0, flags=0)
 # What a reply looks like at the wrong baud rate: it parses, and is nonsense.
-GARBLED_REPLY = isdv4_reply(isdv4.Limits(x=61440, y=120, pressure=0))
+GARBLED_REPLY = isdv4_reply(isdv4.PenRanges(x=61440, y=120, pressure=0))
 
 
 class SimulatedPad:
@@ -29,7 +29,7 @@ class SimulatedPad:
         self.port = port
         self.aspect = LIMITS.y / LIMITS.x
         self._speed = getattr(termios, f"B{baud}")
-        self._hand = Hand(LIMITS.x, LIMITS.y, isdv4.UNITS_PER_MM)
+        self._sampler = TabletSampler(LIMITS.x, LIMITS.y, isdv4.UNITS_PER_MM)
         self._line_lock = threading.RLock()
         self._pen_lock = threading.Lock()
         self._stopped = threading.Event()
@@ -75,7 +75,7 @@ class SimulatedPad:
         """Write it at its own pace, after any signature that is still being played."""
         stopped = self._stopped
         with self._pen_lock:
-            period_s, frames = self._hand.write(signature)
+            period_s, frames = self._sampler.write(signature)
             packets = [packet_of(frame) for frame in frames]
             start_s, sent = time.monotonic(), 0
             while sent < len(packets):

@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     down: bool
 
 
-class Hand:
+class TabletSampler:
     """Writes in the middle of a pad. It keeps its scale, so that relative sizes survive."""
 
     def __init__(self, width: int, height: int, units_per_mm: float) -> None:

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import inf
-from pathlib import Path
 from queue import SimpleQueue
 
 from paraph.messages.pad import MAX_PADS_PER_DAEMON
@@ -14,7 +13,7 @@ from paraph.settings.capture import CaptureSettings, SerialPad
 from paraph_daemon.discovery import Found, find_pads
 from paraph_daemon.opening import describe_failure, open_pad
 from paraph_daemon.pad import Pad
-from paraph_daemon.sysfs import Seen
+from paraph_daemon.udev import Seen
 from paraph_drivers.transports.device import Device
 
 log = logging.getLogger(__name__)
@@ -34,16 +33,14 @@ class _Slot:
     complaint: str | None = None
 
 
-class Rack:
+class OpenPads:
     """Each pad is opened in a thread of its own. `opened_fd` becomes readable when one is done."""
 
-    def __init__(
-        self, settings: CaptureSettings, root: Path, on_change: Callable[[], None]
-    ) -> None:
+    def __init__(self, settings: CaptureSettings, on_change: Callable[[], None]) -> None:
         self.pads: dict[str, Pad] = {}
         self.opened_fd = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
         self.due_s = -inf
-        self._settings, self._root = settings, root
+        self._settings = settings
         self._on_change = on_change
         self._slots: dict[Seen, _Slot] = {}
         self._problems: set[tuple[str, str]] = set()
@@ -58,7 +55,7 @@ class Rack:
 
     def refresh(self, now_s: float) -> None:
         """Call it at `due_s`. It looks before it opens, as a node may pass to another device."""
-        self._want(find_pads(self._settings, self._root))
+        self._want(find_pads(self._settings))
         for slot in self._slots.values():
             if now_s >= slot.retry_s:
                 slot.retry_s = inf
