@@ -10,6 +10,7 @@ from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.pipeline import LOWEST_SCORE, Pipeline
 from paraph_verifier.matching.refresh import refresh
 from paraph_verifier.matching.replay import fingerprint, is_replay
+from paraph_verifier.matching.upside_down import upside_down
 from paraph_verifier.policy.looks import ENOUGH_SHARE, enough_ink_s
 from paraph_verifier.profiles import Profile
 
@@ -65,11 +66,12 @@ class ProfileExaminer(Examiner):
         self._known = dict.fromkeys([*own_fingerprints, *memory])
 
     def examine(self, ink: Signature, features: object, is_whole: bool) -> Evidence:
-        decision = self._pipeline.decide(self._references, features)
+        decision = self._pipeline.decide(self._references, features, ink)
         profile, refreshed = self._profile, None
         if is_whole and self._refreshes and decision.outcome is Outcome.ACCEPT:
             refreshed = refresh(self._references, profile.anchors, profile.refreshed, ink, decision)
-        return Evidence(ink, float(decision.score), fingerprint(ink), refreshed)
+        matched = upside_down(ink) if decision.upside_down else ink
+        return Evidence(ink, float(decision.score), fingerprint(matched), refreshed)
 
     def is_copy(self, evidence: Evidence, earlier: Sequence[Evidence]) -> bool:
         """`earlier` are the other signatures of this attempt."""

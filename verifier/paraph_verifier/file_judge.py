@@ -11,11 +11,13 @@ from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.scan import Place, Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
+from paraph.signature import Signature
 from paraph_verifier.claims import Case, Claimant
 from paraph_verifier.judge import Judge
 from paraph_verifier.matching.matcher import Decision
 from paraph_verifier.matching.place import place_of
 from paraph_verifier.matching.replay import fingerprint, is_replay
+from paraph_verifier.matching.upside_down import upside_down
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, weigh
 from paraph_verifier.profiles import Profile, Version
@@ -107,6 +109,7 @@ class FileJudge:
 def _score(profile: Profile, probe: Specimen) -> ScoredFile:
     references, known = profile.prepared(type(probe))
     pipeline = references.pipeline
-    decision = pipeline.decide(references, pipeline.probe_features(probe))
+    decision = pipeline.decide(references, pipeline.probe_features(probe), probe)
+    matched = upside_down(probe) if decision.upside_down and isinstance(probe, Signature) else probe
     pass_mark = pipeline.thresholds.accept
-    return ScoredFile(probe, decision, pass_mark, fingerprint(probe), known, place_of(probe))
+    return ScoredFile(probe, decision, pass_mark, fingerprint(matched), known, place_of(probe))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from paraph.outcome import Outcome
 from paraph.signature import Signature
+from paraph_tools.simulated.sandbox import Sandbox
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.refresh import refresh
@@ -41,3 +42,13 @@ def test_an_upright_signature_does_not_join_it():
 def test_any_other_profile_takes_a_signature_one_way_up_only():
     references = [ADA.genuine(n) for n in range(5)]
     assert outcome(references, upside_down(ADA.genuine(6))) is Outcome.REJECT
+
+
+def test_the_verifier_accepts_its_owner_and_knows_a_reference_either_way_up(tmp_path):
+    stored = [as_it_was_imported(ADA.genuine(n)) for n in range(5)]
+    with Sandbox(tmp_path, "", pad=False) as sandbox:
+        admin = sandbox.admin()
+        admin.enroll("ada", stored, consent="signed form")
+        assert admin.submit("ada", ADA.genuine(6)).accepted
+        assert admin.submit("ada", ADA.genuine(0)).reason == "replay"
+        assert admin.submit("ada", upside_down(ADA.genuine(6))).reason == "replay"
