@@ -18,7 +18,7 @@ from paraph_tools.evaluation.corpora import find_writers
 from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES, together
 from paraph_tools.parallel import parallel_map
 from paraph_verifier.matching.replay import fingerprint, is_replay, unlikeness
-from tests.inks import opening
+from tests.inks import ending, opening, with_tick
 
 HONEST, HONEST_OPENINGS = "honest repeats", "honest repeats, cut"
 TIMED_AGAINST = 2000
@@ -29,8 +29,20 @@ def cut(signature, chance):
     return opening(signature, chance.uniform(0.6, 1))
 
 
+def without_start(signature, chance):
+    """The last 80 to 97% of its samples."""
+    return ending(signature, chance.uniform(0.8, 0.97))
+
+
+def ticked(signature, chance):
+    return with_tick(signature, before=int(chance.integers(len(signature.strokes()))))
+
+
 CUTS = {
     "cut": cut,
+    "without its start": without_start,
+    "cut at both ends": together(without_start, lambda each, _: opening(each, 0.85)),
+    "with a tick before a stroke": ticked,
     "cut, all five, through a pad": together(cut, PEN_DISGUISES["all five, through a pad"]),
 }
 

@@ -66,3 +66,21 @@ def with_dots(signature, count=1):
         time_s, x, y, pressure = strokes[-1][-1]
         strokes.append([Point(time_s + 0.05 + n / 100, x + n, y, pressure) for n in range(3)])
     return Signature.from_strokes(strokes)
+
+
+def ending(signature, share):
+    """The last `share` of its samples."""
+    dropped, strokes = int(sum(signature.down) * (1 - share)), []
+    for stroke in signature.strokes():
+        strokes.append(stroke[dropped:])
+        dropped = max(dropped - len(stroke), 0)
+    return Signature.from_strokes(strokes)
+
+
+def with_tick(signature, before=0):
+    """A short stroke, well away from the one that it comes `before`."""
+    strokes, width = signature.strokes(), max(signature.x) - min(signature.x)
+    time_s, x, y, pressure = strokes[before][0]
+    tick = [Point(time_s + n / 100, x - width * (0.3 - n / 100), y, pressure) for n in range(4)]
+    later = [[p._replace(time_s=p.time_s + 0.15) for p in stroke] for stroke in strokes[before:]]
+    return Signature.from_strokes([*strokes[:before], tick, *later])

@@ -4,11 +4,14 @@ import asyncio
 import threading
 import weakref
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial, wraps
 from queue import SimpleQueue
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar
+
+from paraph.channel import now_s
+
+HELD_UP_S = 4.0
 
 Wrapped = TypeVar("Wrapped")
 Answer = TypeVar("Answer")
@@ -37,18 +40,27 @@ class Blocking(Generic[Wrapped]):
         self._stop()
         self._thread.join()
 
-    def wait_for(self, call: Callable[..., Coroutine[Any, Any, Answer]], **options: Any) -> Answer:
-        """`on_event`, if it is among the options, runs in the caller's thread."""
+    def wait_for(
+        self,
+        call: Callable[..., Coroutine[Any, Any, Answer]],
+        if_held_up: Callable[[Answer], Answer] | None = None,
+        **options: Any,
+    ) -> Answer:
+        """`on_event`, if it is among the options, runs in the caller's thread.
+
+        An answer that it has kept waiting for long goes through `if_held_up`.
+        """
         news: SimpleQueue[Any] = SimpleQueue()
         if on_event := options.get("on_event"):
             options["on_event"] = news.put
         future = asyncio.run_coroutine_threadsafe(call(**options), self._loop)
-        future.add_done_callback(news.put)
+        future.add_done_callback(lambda _: news.put(now_s()))
         try:
-            while not isinstance(event := news.get(), Future):
+            while not isinstance(event := news.get(), float):
                 assert on_event
                 on_event(event)
-            return future.result()
+            is_held_up = now_s() - event > HELD_UP_S
+            return if_held_up(future.result()) if if_held_up and is_held_up else future.result()
         finally:
             future.cancel()
 
@@ -63,10 +75,11 @@ class Blocking(Generic[Wrapped]):
 
 def blocking(
     method: Callable[Concatenate[Any, Arguments], Coroutine[Any, Any, Answer]],
+    if_held_up: Callable[[Answer], Answer] | None = None,
 ) -> Callable[Concatenate[Blocking[Any], Arguments], Answer]:
     @wraps(method)
     def call(self: Blocking[Any], /, *arguments: Any, **options: Any) -> Answer:
-        return self.wait_for(partial(method, self.wrapped, *arguments), **options)
+        return self.wait_for(partial(method, self.wrapped, *arguments), if_held_up, **options)
 
     return call
 

@@ -23,8 +23,8 @@ from paraph.settings.site import SiteSettings
 CONNECT_S = 4.0
 SILENCE_S = 10.0  # a live verifier says `Working` twice a second
 SLOWEST_BYTES_PER_S = 100_000  # a large message has this much longer
-# Another verifier of the site may do better after these.
-_VERIFIER_TROUBLES = (Reason.NO_PAD, Reason.FAULT)
+# Another verifier of the site may have the pad, so it is asked at once.
+_ELSEWHERE = (Reason.NO_PAD, Reason.PAD_BUSY)
 
 
 class Unreachable(Fault):
@@ -65,8 +65,8 @@ class Channel:
             for _ in self._links:
                 answer = await self._converse(await self._pick_link(), request, on_event)
                 reason = answer.reason if isinstance(answer, Result | Refusal) else None
-                self._turn += reason in _VERIFIER_TROUBLES
-                if reason is not Reason.NO_PAD:
+                self._turn += reason in (*_ELSEWHERE, Reason.FAULT)
+                if reason not in _ELSEWHERE:
                     break
             return answer
         except BaseException:
@@ -131,7 +131,7 @@ class Channel:
     async def _converse(
         self, link: Link[Message], request: Message, on_event: Callable[[Event], object] | None
     ) -> Message:
-        encoded, sent_s, fresh_for_s = encode(request), _now_s(), inf
+        encoded, sent_s, fresh_for_s = encode(request), now_s(), inf
         if not link.send(encoded):
             raise Unreachable(Reason.VERIFIER_LOST)
         on_the_line = len(encoded)
@@ -151,7 +151,7 @@ class Channel:
                             on_event(arrival)
                     case _:
                         return (
-                            arrival if _now_s() - sent_s <= fresh_for_s else Result.of(Reason.LATE)
+                            arrival if now_s() - sent_s <= fresh_for_s else Result.of(Reason.LATE)
                         )
 
     async def _arrivals(self, link: Link[Message], limit_s: float) -> list[Message | Change]:
@@ -172,6 +172,6 @@ async def _poll(sources: list[Any], timeout_s: float) -> dict[Any, int]:
     return dict(await poller.poll(int(timeout_s * 1000)))
 
 
-def _now_s() -> float:
+def now_s() -> float:
     """Unlike the monotonic clock, this one runs on while the machine sleeps."""
     return time.clock_gettime(time.CLOCK_BOOTTIME)

@@ -114,6 +114,10 @@ class AsyncClient:
             raise Refused(Reason.BAD_REQUEST, "the request holds bytes that are not text") from None
 
 
+def _not_if_accepted(result: Result) -> Result:
+    return Result.of(Reason.LATE) if result.accepted else result
+
+
 class Client(Blocking[AsyncClient]):
     """`AsyncClient` for programs without asyncio."""
 
@@ -124,7 +128,7 @@ class Client(Blocking[AsyncClient]):
         super().__init__(client, client.aclose)
         self.cancel, self.clear, self.done = client.cancel, client.clear, client.done
 
-    verify = blocking(AsyncClient.verify)
+    verify = blocking(AsyncClient.verify, if_held_up=_not_if_accepted)
     status = blocking(AsyncClient.status)
 
 

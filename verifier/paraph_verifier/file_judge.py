@@ -21,7 +21,7 @@ from paraph_verifier.matching.upside_down import upside_down
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, weigh
 from paraph_verifier.profiles import Profile, Version
-from paraph_verifier.store import people, reviews
+from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
@@ -67,12 +67,12 @@ class FileJudge:
                 result = Result.of(Reason.PROFILE_CHANGED)
             else:
                 result = self._apply(transaction, case, person, claimant.failures, scored)
-                # A cheque that is sent twice, as when a folder is checked again, is no new try.
-                is_sent_again = case.is_scan and result.reason is Reason.REPLAY
-                if result.outcome is Outcome.REJECT and not is_sent_again:
+                result = replace(result, score=float(scored.decision.score), place=scored.place)
+                if result.outcome is Outcome.REJECT and not _is_sent_again(
+                    transaction, case, person, result
+                ):
                     claimant.count()
                     result = claimant.with_tries_left(result)
-                result = replace(result, score=float(scored.decision.score), place=scored.place)
             return self._judge.recorder.record(transaction, case, claimant, result)
 
     def _apply(
@@ -104,6 +104,15 @@ class FileJudge:
         people.add_fingerprints(transaction, person, [own])
         people.save(transaction, person)
         return Result(Outcome.ACCEPT)
+
+
+def _is_sent_again(transaction: Transaction, case: Case, person: Person, result: Result) -> bool:
+    """Checking a folder a second time is no new try for any file in it."""
+    is_copy = result.reason is Reason.REPLAY
+    if case.reference is None:
+        return is_copy and case.is_scan
+    scores = audit.scores_under(transaction, person.pseudonym, case.reference)
+    return result.score in scores or (is_copy and (case.is_scan or bool(scores)))
 
 
 def _score(profile: Profile, probe: Specimen) -> ScoredFile:

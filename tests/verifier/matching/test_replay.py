@@ -10,7 +10,7 @@ from paraph_tools.evaluation.disguises import PEN_DISGUISES, SCAN_DISGUISES
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.matching.scans.rendering import render
-from tests.inks import opening
+from tests.inks import ending, opening, with_tick
 
 SIGNATURES = [Writer(3).genuine(n) for n in range(60)]
 KNOWN = [fingerprint(signature) for signature in SIGNATURES]
@@ -73,6 +73,7 @@ def test_a_copy_is_found_among_2000_even_if_it_is_cut_short_or_added_to():
     known = [fingerprint(writer.genuine(number)) for number in range(2000)]
     for number in (0, 1000, 1999):
         own = writer.genuine(number)
-        assert is_replay(fingerprint(opening(own, 0.7)), known)
+        for copy in (opening(own, 0.7), ending(own, 0.9), with_tick(own), with_tick(own, before=1)):
+            assert is_replay(fingerprint(copy), known)
         assert is_replay(fingerprint(own), [fingerprint(opening(own, 0.7)), *known[1:1000]])
         assert not is_replay(fingerprint(writer.genuine(2000 + number)), known)

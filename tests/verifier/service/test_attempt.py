@@ -1,7 +1,10 @@
 """Looks, the count and asking once more, with a pad whose every message the test sends."""
 
+import time
+
 import pytest
 
+from paraph.blocking import HELD_UP_S
 from paraph.messages import pad as p
 from paraph.messages.base import Role
 from paraph.messages.client import Cancel, Claim, Clear, FinishSignature, Prompt, Result
@@ -253,3 +256,20 @@ def test_a_receipt_bears_the_id_as_it_was_sent(pad, client, admin):
 def test_the_trail_names_the_pad_that_was_missing(client, admin, user):
     assert client.verify(user, pad="north").reason == "no-pad"
     assert [record.pad for record in admin.audit(user=user, action="verify")] == ["north"]
+
+
+def test_a_copy_that_a_look_has_found_stays_a_copy_whatever_is_added(door, daemon, admin, user):
+    assert admin.submit(user, confident(0)).accepted
+    nonce = arm(door, daemon, user)
+    lift(daemon, nonce, confident(0))
+    counted(admin, user, 1)
+    complete(daemon, nonce, with_dots(confident(0), 200))
+    assert door.expect(Result).reason == "replay"
+
+
+def test_an_accept_that_a_slow_callback_has_held_up_is_late(pad, client, user):
+    def dawdle(_):
+        until(lambda: pad.signatures.empty())
+        time.sleep(HELD_UP_S + 3.5)
+
+    assert pad.verify(client, user, confident(0), on_event=dawdle).reason == "late"

@@ -8,11 +8,11 @@ import shutil
 import pytest
 
 from paraph.client import Refused
-from paraph.formats import read_specimen
+from paraph.formats import read_specimen, write_signature
 from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
 from tests.commands import paraph
 from tests.inks import confident
-from tests.peers import enroll
+from tests.peers import enroll, stranger
 
 
 @pytest.fixture
@@ -103,3 +103,11 @@ def test_a_folder_gives_a_row_for_each_file_whatever_is_in_it(verifier, holder, 
     assert rows == {"2.png": "mismatch", "10.png": "unusable", "'=1.png": "replay"}
     (tmp_path / "loose.png").touch()
     assert "no person's folder" in paraph("verify", "--from", tmp_path, home=verifier.home).stderr
+
+
+def test_checking_a_folder_again_costs_no_tries(verifier, admin, user, tmp_path):
+    for number, ink in enumerate([*map(confident, range(6)), stranger()]):
+        write_signature(tmp_path / f"{number}.json", ink)
+    for _ in range(2):
+        paraph("verify", user, tmp_path, home=verifier.home)
+        assert admin.user(user).failures == 1

@@ -32,6 +32,7 @@ class Try:
     counted: Counted
     looks: int = 0
     score: float | None = None
+    is_copy: bool = False  # for good, or each further look would be a chance to slip through
 
 
 class Attempt:
@@ -80,12 +81,11 @@ class Attempt:
         evidence = await self._run(self._examiner.examine, writing.ink, features, writing.is_whole)
         current.score = evidence.score
         verdict = self._verdict(writing, current, evidence)
-        is_copy = verdict is not Verdict.REJECT and await self._run(
-            self._examiner.is_copy, evidence, self._weighed
-        )
-        if verdict is Verdict.ACCEPT and not is_copy and not self._is_wiped(writing):
+        if verdict is not Verdict.REJECT and not current.is_copy:
+            current.is_copy = await self._run(self._examiner.is_copy, evidence, self._weighed)
+        if verdict is Verdict.ACCEPT and not current.is_copy and not self._is_wiped(writing):
             return await self._accept(writing, evidence)
-        return await self._miss(writing, current, evidence, verdict, is_copy)
+        return await self._miss(writing, current, evidence, verdict)
 
     def _is_worth_a_look(self, writing: Writing) -> bool:
         looks = self._try.looks if self._try and self._try.sheet == writing.sheet else 0
@@ -133,7 +133,7 @@ class Attempt:
         return result
 
     async def _miss(
-        self, writing: Writing, current: Try, evidence: Evidence, verdict: Verdict, is_copy: bool
+        self, writing: Writing, current: Try, evidence: Evidence, verdict: Verdict
     ) -> Result | None:
         if writing.is_whole and self._case.conceal:
             await asyncio.sleep(writing.time + CONCEALED_REJECTION_S - self._now())
@@ -141,14 +141,14 @@ class Attempt:
             return None
         has_time = self._deadline - self._now() >= LEAST_TIME_TO_SIGN_S
         may_go_on = has_time and not (
-            is_copy or current.counted.is_last or self._lease.session.ended
+            current.is_copy or current.counted.is_last or self._lease.session.ended
         )
         if verdict is Verdict.ONCE_MORE and may_go_on:
             self._weighed.append(evidence)
             self._lease.ask(self._deadline, self._lease.prompt(Reason.ONCE_MORE))
             await self._record_try(Result(Outcome.REJECT, Reason.ONCE_MORE, score=evidence.score))
             return None
-        reason = Reason.REPLAY if is_copy else Reason.MISMATCH
+        reason = Reason.REPLAY if current.is_copy else Reason.MISMATCH
         return await self._close(Result.of(reason, score=evidence.score))
 
     async def _record_try(self, result: Result) -> None:

@@ -101,7 +101,7 @@ class PadLease:
         return None
 
     def lose(self, reason: Reason, message: str | None = None) -> None:
-        self._is_over = True
+        self._is_over, self.is_silent = True, False
         self.session.end(reason, message)
 
     def hear(self, message: Message) -> None:

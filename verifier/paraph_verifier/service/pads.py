@@ -40,6 +40,7 @@ class ConnectedPads:
                 lease.hear(message)
 
     def turn_away(self, daemon: Peer, refusal: Refusal) -> None:
+        self._silent.discard(daemon)
         for lease in self._leases_at(daemon):
             lease.lose(refusal.reason, f"the pad: {refusal.message}")
         if refusal.reason is not Reason.FAULT:

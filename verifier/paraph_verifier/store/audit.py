@@ -60,6 +60,11 @@ def append_row(transaction: Transaction, fields: Row) -> int:
     return head.serial + 1
 
 
+def scores_under(transaction: Transaction, pseudonym: str, reference: str) -> list[float]:
+    query = sa.select(audit.c.score).filter_by(pseudonym=pseudonym, reference=reference)
+    return list(transaction.connection.scalars(query.where(audit.c.score.is_not(None))))
+
+
 def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> list[AuditRecord]:
     equal = {"pseudonym": pseudonym, "action": wanted.action}
     equal |= {"outcome": wanted.outcome, "pad": wanted.pad}

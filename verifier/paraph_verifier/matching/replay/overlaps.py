@@ -5,26 +5,22 @@ map of those of the second. A disguise moves the marks, so they are spaced in th
 """
 
 from enum import IntEnum
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from paraph_verifier.matching.arrays import Floats
+from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.compiled import kernel
 
 MARKS = 80
 LEAST_MARKS = 40  # the shortest overlap
+LATEST_START = 24
 WHOLE_CANDIDATES, PARTIAL_CANDIDATES = 4, 3  # for each spacing
 
 Outlines = NDArray[np.int8]  # [outline,] axis, point
-
-# The ways to overlap, the whole first: how many of the known marks, and how much of the probe.
-_SHORTER = np.arange(MARKS - 1, LEAST_MARKS - 1, -1)
-_KNOWN_COUNTS = np.concatenate([[MARKS], _SHORTER, np.full(len(_SHORTER), MARKS)])
-_PROBE_SHARES = np.concatenate([np.ones(1 + len(_SHORTER)), (_SHORTER - 1) / (MARKS - 1)])
-_COVERED = np.arange(MARKS) < _KNOWN_COUNTS[:, None]
-_PLACES = np.arange(MARKS) * (_PROBE_SHARES / (_KNOWN_COUNTS - 1))[:, None]
+Span = tuple[float, float]
 
 
 class Spacing(IntEnum):
@@ -34,32 +30,55 @@ class Spacing(IntEnum):
 
 
 class Overlap(NamedTuple):
-    """The probe and a known outline, each from its start up to this share of its points."""
+    """A part of the probe and of a known outline, each in shares of its points."""
 
     known: int
-    probe_share: float = 1.0
-    known_share: float = 1.0
+    probe_span: Span = (0.0, 1.0)
+    known_span: Span = (0.0, 1.0)
     is_whole: bool = True
 
 
+def _ways() -> Indices:
+    """Rows of the probe's first and last mark, then the known outline's. The whole is first."""
+    last = MARKS - 1
+    ends, starts = range(last, LEAST_MARKS - 2, -1), range(1, LATEST_START + 1)
+    ways = [(0, last, 0, end) for end in ends] + [(0, end, 0, last) for end in ends[1:]]
+    for start in starts:
+        ways += [(start, last, 0, last), (0, last, start, last)]
+    for start, end in product(starts[1::2], ends[2:30:2]):
+        ways += [(start, last, 0, end), *[(0, last, start, end)] * (end - start >= LEAST_MARKS)]
+    return np.array(ways)
+
+
+_WAYS = _ways()
+_COVERED = (np.arange(MARKS) >= _WAYS[:, 2:3]) & (np.arange(MARKS) <= _WAYS[:, 3:])
+# Where along the probe each known mark would lie.
+_PLACES = np.array([np.interp(range(MARKS), way[2:], way[:2]) / (MARKS - 1) for way in _WAYS])
+_WAYS_TRIED = {
+    Spacing.TIME: len(_WAYS),
+    Spacing.LENGTH: 2 * (MARKS - LEAST_MARKS + LATEST_START) + 1,
+    Spacing.EVENED_LENGTH: 1,
+}
+
+
 def likeliest_overlaps(probe: Outlines, known: Outlines) -> list[Overlap]:
-    found = (each for spacing in Spacing for each in _likeliest(probe, known, int(spacing)))
+    found = (
+        overlap
+        for spacing, ways in _WAYS_TRIED.items()
+        for overlap in _likeliest(probe, known, int(spacing), ways)
+    )
     return list(dict.fromkeys(found))
 
 
-def _likeliest(probe: Outlines, known: Outlines, spacing: int) -> list[Overlap]:
-    ways = 1 if spacing == Spacing.EVENED_LENGTH else len(_KNOWN_COUNTS)
+def _likeliest(probe: Outlines, known: Outlines, spacing: int, ways: int) -> list[Overlap]:
     marks = _marks(known, spacing)
     along = marks @ _directions(probe, spacing, ways).T
-    whole, partial, best_ways = _unexplained(marks, along, _KNOWN_COUNTS[:ways])
+    whole, partial, best_ways = _unexplained(marks, along, _WAYS[:ways])
     overlaps = [Overlap(index) for index in whole.argsort()[:WHOLE_CANDIDATES].tolist()]
     for index in partial.argsort()[: PARTIAL_CANDIDATES * (ways > 1)].tolist():
-        way = int(best_ways[index])
-        probe_share = _share_of_points(probe, spacing, _PROBE_SHARES[way])
-        known_share = _share_of_points(
-            known[index], spacing, (_KNOWN_COUNTS[way] - 1) / (MARKS - 1)
-        )
-        overlaps.append(Overlap(index, probe_share, known_share, is_whole=False))
+        way = _WAYS[int(best_ways[index])]
+        spans = _span(probe, spacing, way[:2]), _span(known[index], spacing, way[2:])
+        overlaps.append(Overlap(index, *spans, is_whole=False))
     return overlaps
 
 
@@ -68,37 +87,41 @@ def _directions(probe: Outlines, spacing: int, ways: int) -> Floats:
     progress, covered, directions = _progress(probe, spacing), _COVERED[:ways], list[Floats]()
     for axis in probe:
         marks = np.interp(_PLACES[:ways], progress, axis) * covered
-        marks -= (marks.sum(axis=1) / _KNOWN_COUNTS[:ways])[:, None] * covered
+        marks -= (marks.sum(axis=1) / covered.sum(axis=1))[:, None] * covered
         for earlier in directions:
             marks -= np.vecdot(marks, earlier)[:, None] * earlier
         directions.append(marks / np.sqrt(np.vecdot(marks, marks) + 1)[:, None])
     return np.concatenate(directions, dtype=np.float32)
 
 
-def _share_of_points(outline: Outlines, spacing: int, share_of_marks: float) -> float:
+def _span(outline: Outlines, spacing: int, marks: Indices) -> Span:
     points = np.linspace(0, 1, outline.shape[1])
-    return float(np.interp(share_of_marks, _progress(outline, spacing), points))
+    start, end = np.interp(marks / (MARKS - 1), _progress(outline, spacing), points).tolist()
+    return start, end
 
 
 @kernel
-def _unexplained(marks: Floats, along: Floats, counts: NDArray[np.int64]) -> Floats:
+def _unexplained(marks: Floats, along: Floats, ways: Indices) -> Floats:
     """How much of each outline's variance the probe leaves: whole, at best in part, which part."""
-    ways, found = len(counts), np.full((3, len(marks) // 2), np.inf, np.float32)
-    variances, left = np.empty(MARKS + 1, np.float32), np.empty(ways, np.float32)
+    count, found = len(ways), np.full((3, len(marks) // 2), np.inf, np.float32)
+    starts, stops = ways[:, 2].astype(np.uint32), (ways[:, 3] + 1).astype(np.uint32)
+    shares, left = (1 / (stops - starts)).astype(np.float32), np.empty(count, np.float32)
+    totals, squares = np.zeros(MARKS + 1, np.float32), np.zeros(MARKS + 1, np.float32)
     for index in range(len(marks) // 2):
         left[:] = 0
         for row in range(2 * index, 2 * index + 2):
-            total = squares = np.float32(0)
-            for count in range(1, MARKS + 1):
-                total += marks[row, count - 1]
-                squares += marks[row, count - 1] ** 2
-                variances[count] = squares - total * total / np.float32(count)
-            for way in range(ways):
-                explained = along[row, way] ** 2 + along[row, ways + way] ** 2
-                variance = variances[counts[way]]
+            for mark in range(MARKS):
+                totals[mark + 1] = totals[mark] + marks[row, mark]
+                squares[mark + 1] = squares[mark] + marks[row, mark] ** 2
+            across, up = along[row, :count], along[row, count:]
+            for way in range(count):
+                start, stop = starts[way], stops[way]
+                total = totals[stop] - totals[start]
+                variance = abs(squares[stop] - squares[start] - total * total * shares[way])
+                explained = across[way] ** 2 + up[way] ** 2
                 left[way] += (variance - explained) / (variance + np.float32(1))
         found[0, index] = left[0]
-        for way in range(1, ways):
+        for way in range(1, count):
             if left[way] < found[1, index]:
                 found[1, index], found[2, index] = left[way], way
     return found

@@ -1,6 +1,7 @@
 """Copies of pen signatures: the same path, after the best affine map and the best timing.
 
-A look may accept a signature before its end, so a copy of the opening alone is a copy too.
+A look may accept a signature before its end, and one that lacks its start matches too. So most of
+a known path is a copy as well.
 """
 
 from collections.abc import Sequence
@@ -10,7 +11,7 @@ import numpy as np
 from paraph.signature import Signature
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.replay.overlaps import Outlines, likeliest_overlaps
+from paraph_verifier.matching.replay.overlaps import Outlines, Span, likeliest_overlaps
 from paraph_verifier.matching.trajectory import ink_of
 
 POINTS = 128
@@ -29,8 +30,9 @@ FINER = np.float32(
 ).clip(0)
 RIDGE = 1e-3 * np.eye(3, dtype=np.float32)  # a straight line has no second axis to solve for
 # The mean gap that a copy stays within, in radii. Points far apart outline a path less exactly.
-TOLERANCE = 0.0118
-TOLERANCE_PER_STEP = 0.118
+TOLERANCE = 0.0096
+TOLERANCE_PER_STEP = 0.096
+KEPT_SHARE = 0.9  # of the aligned points, so that an added tick hides nothing
 HOPELESS = (4.0, 1.5)  # before each fine round, in tolerances
 
 
@@ -56,10 +58,8 @@ def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
     """Narrow the outlines down to the closest, then find timing and affine map in turns."""
     outlines = np.frombuffer(b"".join([probe, *known]), np.int8).reshape(-1, 2, POINTS)
     overlaps = likeliest_overlaps(outlines[0], outlines[1:])
-    ours = _normalised([_opening(outlines[0], each.probe_share) for each in overlaps])
-    theirs = _normalised(
-        [_opening(outlines[1 + each.known], each.known_share) for each in overlaps]
-    )
+    ours = _normalised([_part(outlines[0], each.probe_span) for each in overlaps])
+    theirs = _normalised([_part(outlines[1 + each.known], each.known_span) for each in overlaps])
     alignments = [
         dtw.align(own, dtw.Bank([other]), COARSE_PENALTY)
         for own, other in zip(_without_affine(ours), _without_affine(theirs), strict=True)
@@ -74,9 +74,9 @@ def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
     return min(found)
 
 
-def _opening(outline: Outlines, share: float) -> Floats:
-    """The first `share` of an outline's points, spread over as many as a whole one has."""
-    marks = np.linspace(0, share * (POINTS - 1), POINTS)
+def _part(outline: Outlines, span: Span) -> Floats:
+    """Some of an outline's points, spread over as many as a whole one has."""
+    marks = np.linspace(*span, POINTS) * (POINTS - 1)
     return np.array([np.interp(marks, np.arange(POINTS), axis) for axis in outline])
 
 
@@ -117,6 +117,10 @@ def _mean_product(first: Floats, second: Floats) -> Floats:
 def _fit(source: Floats, target: Floats, steps: Indices) -> tuple[Floats, float]:
     """The affine map that brings the aligned points closest, and the mean gap that is left."""
     ours, theirs = source.take(steps[:, 0], axis=1), target[:2].take(steps[:, 1], axis=1)
-    affine = np.linalg.solve(ours @ ours.T + RIDGE, ours @ theirs.T).T
-    across, up = affine @ ours - theirs
-    return affine, float(np.sqrt(across * across + up * up).sum() / len(steps))
+    kept = np.arange(len(steps))
+    for _ in range(2):
+        near = ours.take(kept, axis=1)
+        affine = np.linalg.solve(near @ near.T + RIDGE, near @ theirs.take(kept, axis=1).T).T
+        gaps = np.hypot(*(affine @ ours - theirs))
+        kept = gaps.argsort()[: int(KEPT_SHARE * len(steps))]
+    return affine, float(gaps[kept].mean())
