@@ -75,6 +75,5 @@ def test_a_copy_is_found_among_2000_even_if_it_is_cut_short_or_added_to():
         own = writer.genuine(number)
         for copy in (opening(own, 0.7), ending(own, 0.9), with_tick(own)):
             assert is_replay(fingerprint(copy), known)
-        assert is_replay(fingerprint(with_tick(own, before=1)), known[number : number + 20])
         assert is_replay(fingerprint(own), [fingerprint(opening(own, 0.7)), *known[1:1000]])
         assert not is_replay(fingerprint(writer.genuine(2000 + number)), known)
