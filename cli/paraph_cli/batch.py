@@ -26,7 +26,7 @@ class Request(msgspec.Struct, frozen=True):
     probe: str
 
 
-class Line(NamedTuple):
+class BatchLine(NamedTuple):
     number: int
     request: Request | InputError
 
@@ -48,7 +48,7 @@ def run_batch(comparer: Comparer, source: BinaryIO, sink: BinaryIO, jobs: int | 
         sink.flush()
 
 
-def _answers(comparer: Comparer, task: Sequence[Line]) -> dict[int, bytes]:
+def _answers(comparer: Comparer, task: Sequence[BatchLine]) -> dict[int, bytes]:
     return {number: _answer(comparer, request) for number, request in task}
 
 
@@ -66,11 +66,11 @@ def _answer(comparer: Comparer, request: Request | InputError) -> bytes:
     return msgspec.json.encode({"score": None, "outcome": Outcome.ERROR, "reason": reason})
 
 
-def _windows(source: BinaryIO) -> Iterator[list[Line]]:
-    window: list[Line] = []
+def _windows(source: BinaryIO) -> Iterator[list[BatchLine]]:
+    window: list[BatchLine] = []
     size = 0
     for number, line in enumerate(_lines(source)):
-        window.append(Line(number, _request(line)))
+        window.append(BatchLine(number, _request(line)))
         size += len(line)
         if len(window) == WINDOW_LINES or size > WINDOW_LENGTH:
             yield window
@@ -98,14 +98,14 @@ def _request(line: str) -> Request | InputError:
         return InputError(f"each line must be UTF-8 of the form {SHAPE}: {error}")
 
 
-def _tasks(window: Sequence[Line], jobs: int) -> Iterator[list[Line]]:
+def _tasks(window: Sequence[BatchLine], jobs: int) -> Iterator[list[BatchLine]]:
     """The first line alone; then the lines by their references, split only to fill the cores."""
-    groups: dict[tuple[str, ...], list[Line]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[BatchLine]] = defaultdict(list)
     for line in window[1:]:
         groups[line.request.references if isinstance(line.request, Request) else ()].append(line)
     yield list(window[:1])
     most = max(LEAST_LINES_PER_TASK, len(window) // jobs + 1)
-    task: list[Line] = []
+    task: list[BatchLine] = []
     for group in groups.values():
         for start in range(0, len(group), most):
             task += group[start : start + most]

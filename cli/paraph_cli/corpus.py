@@ -13,7 +13,7 @@ from rich.progress import track
 from paraph.formats import ReadOptions, read_specimen
 from paraph.scan import Scan
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.trials import Runner
 from paraph_verifier.matching.registry import default_method
 
@@ -21,7 +21,7 @@ UNUSABLE_SHOWN = 5
 PROGRESS_EVERY_S = 10
 
 
-def best_method(writers: Sequence[Writer]) -> str:
+def best_method(writers: Sequence[CorpusWriter]) -> str:
     """A corpus of pen tracks with scans is one of scans against pen references."""
     kinds = {sample.kind for writer in writers for sample in writer.genuine}
     return default_method(

@@ -15,7 +15,7 @@ from paraph_desk import corpus as study_corpus
 from paraph_desk.corpus import Corpus
 from paraph_desk.desk import Desk
 from paraph_desk.records import CONSENT, Records
-from paraph_desk.study import Study
+from paraph_desk.study import ForgeryStudy
 
 PAGE = Path(__file__).parent / "static" / "desk.html"
 
@@ -44,7 +44,7 @@ def desk_app(desk: Desk, corpus: Corpus | None) -> Starlette:
         "/reviews/close": records.close_review,
     }
     if corpus:
-        study = Study(desk, corpus)
+        study = ForgeryStudy(desk, corpus)
         reads["/study"] = study.writers
         actions |= {
             "/study/add": study.add_writer,

@@ -41,7 +41,7 @@ class Watch(WriterName, frozen=True):
     turn: int = 0
 
 
-class Study:
+class ForgeryStudy:
     def __init__(self, desk: Desk, corpus: Corpus) -> None:
         self._desk = desk
         self._corpus = corpus

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.settings.verifier import LockoutSettings
-from paraph_tools.evaluation.door import Entry, Profile, Scores, Tactic, door_rates, entry_of
+from paraph_tools.evaluation.door import DoorProfile, DoorRun, Scores, Tactic, door_rates, entry_of
 from paraph_verifier.policy.weighing import MOST_RISE, Verdict, look_passes, weigh
 
 FAR, NEAR, GOOD = -20.0, -0.5, MOST_RISE
@@ -30,18 +30,18 @@ def test_neither_a_failure_nor_a_look_ever_makes_it_easier(signed, failures):
 def test_a_far_miss_is_rejected_at_once_and_near_misses_are_weighed_together():
     assert weigh([FAR], 0, 0) is Verdict.REJECT
     assert weigh([NEAR], 0, 0) is Verdict.ONCE_MORE
-    assert entry([NEAR, NEAR]) == Entry(2, waited=False)
+    assert entry([NEAR, NEAR]) == DoorRun(2, waited=False)
     assert entry([NEAR] * 9, Tactic.START_AFRESH) is None
     assert weigh([-3] * 3, 0, 0) is Verdict.REJECT
 
 
 @pytest.mark.parametrize("failures", [1, 4, 5, 19])
 def test_an_owner_who_signs_well_gets_in_after_another_persons_failures(failures):
-    assert entry([FAR] * failures + [GOOD]) == Entry(failures + 1, waited=failures >= 5)
+    assert entry([FAR] * failures + [GOOD]) == DoorRun(failures + 1, waited=failures >= 5)
 
 
 def test_two_fair_signatures_outweigh_another_persons_failures_where_one_does_not():
-    assert entry([FAR] * 3 + [1, 1]) == Entry(5, waited=False)
+    assert entry([FAR] * 3 + [1, 1]) == DoorRun(5, waited=False)
 
 
 def test_nobody_gets_in_after_the_lock():
@@ -53,14 +53,16 @@ def test_nobody_is_asked_once_more_into_a_wait():
 
 
 def test_a_confident_look_opens_although_the_whole_would_not():
-    assert entry_of([Scores([5], FAR)], 0, LockoutSettings(), Tactic.SIGN_AGAIN) == Entry(1, False)
+    assert entry_of([Scores([5], FAR)], 0, LockoutSettings(), Tactic.SIGN_AGAIN) == DoorRun(
+        1, False
+    )
 
 
 def test_forgers_are_credited_with_their_best_tactic():
     lucky = [-3.9, 1.5]
-    assert (entry(lucky), entry(lucky, Tactic.START_AFRESH)) == (None, Entry(2, False))
+    assert (entry(lucky), entry(lucky, Tactic.START_AFRESH)) == (None, DoorRun(2, False))
     owner = [Scores([], score) for score in (GOOD, GOOD, GOOD, FAR)]
-    found = door_rates([Profile(owner, [Scores([], score) for score in lucky])], 0)
+    found = door_rates([DoorProfile(owner, [Scores([], score) for score in lucky])], 0)
     assert {name: rate.value for name, rate in found.items()} == {
         "forger_in_before_wait": 100,
         "forger_in_before_lock": 100,

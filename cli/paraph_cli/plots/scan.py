@@ -15,7 +15,7 @@ from paraph_verifier.matching.papers.qiao.graph import graph_of
 from paraph_verifier.matching.papers.qiao.recovery import recover
 from paraph_verifier.matching.papers.qiao.registration import Online, register
 from paraph_verifier.matching.papers.qiao.sequence import Strokes
-from paraph_verifier.matching.scans.cleaning import Ink, clean
+from paraph_verifier.matching.scans.cleaning import CleanInk, clean
 from paraph_verifier.matching.scans.elastic import SHAPE, Elastic
 
 ARROWS = 70
@@ -105,5 +105,5 @@ def _plot_matches(
     figure.colorbar(dots, ax=[left, right], location="bottom", shrink=0.4, label=label)
 
 
-def _draw_ink(axes: Axes, ink: Ink) -> None:
+def _draw_ink(axes: Axes, ink: CleanInk) -> None:
     axes.imshow(ink.cover, cmap="Greys", vmin=0, vmax=3)

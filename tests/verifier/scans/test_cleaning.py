@@ -8,7 +8,7 @@ from PIL import Image
 from paraph.errors import InputError
 from paraph_tools.simulated import scan_faults as faults
 from paraph_tools.simulated.scan_faults import pixels_of, scan_of
-from paraph_verifier.matching.scans.cleaning import Ink, clean
+from paraph_verifier.matching.scans.cleaning import CleanInk, clean
 from paraph_verifier.matching.scans.ruling import erase_ruling
 from paraph_verifier.matching.scans.skeleton import skeleton_of
 from tests.verifier.scans.paper import signed
@@ -111,7 +111,7 @@ def test_the_skeleton_of_a_cross_and_a_ring_has_their_branches():
     cover = np.zeros((200, 320), np.float32)
     cover[98:103, 20:180] = cover[20:180, 98:103] = 1
     cv2.circle(cover, (250, 100), 40, 1, 5)
-    skeleton = skeleton_of(Ink(cover, pen_px=5))
+    skeleton = skeleton_of(CleanInk(cover, pen_px=5))
     lengths = sorted(np.hypot(*np.diff(each, axis=0).T).sum() for each in skeleton.branches())
     assert lengths == pytest.approx([78, 78, 78, 78, 2 * np.pi * 40], abs=4)
     assert sorted(np.unique(skeleton.vertices, return_counts=True)[1]) == [1, 1, 1, 1, 2, 4]

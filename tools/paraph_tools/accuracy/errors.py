@@ -10,7 +10,7 @@ from paraph_tools.evaluation.baseline import score_by_duration
 from paraph_tools.evaluation.door import (
     DEFAULT_RULES,
     TITLES,
-    Profile,
+    DoorProfile,
     Scores,
     Tactic,
     door_rates,
@@ -102,7 +102,7 @@ def by_looks(study: Study, judges: Judges) -> Iterator[Row]:
     columns = []
     for folds in judges.values():
         looked = profiles_of(folds, Plan(), study.runner)
-        blind = [Profile(*([s._replace(looks=()) for s in kind] for kind in p)) for p in looked]
+        blind = [DoorProfile(*([s._replace(looks=()) for s in kind] for kind in p)) for p in looked]
         columns.append([door_rates(each, BALANCED) for each in (blind, looked)])
     for name, title in TITLES.items():
         yield title, *(_joined([each[name].value for each in column]) for column in columns)
@@ -115,7 +115,7 @@ def by_failures(study: Study, judges: Judges) -> Iterator[Row]:
         yield failures, *(f"{_in_within_two(profiles, failures):.1f}" for profiles in columns)
 
 
-def _in_within_two(profiles: Sequence[Profile], failures: int) -> float:
+def _in_within_two(profiles: Sequence[DoorProfile], failures: int) -> float:
     before = [Scores((), LOWEST_SCORE)] * failures
     pairs = [pair for profile in profiles for pair in pairwise(profile.genuine)]
     found = [

@@ -8,7 +8,7 @@ import numpy as np
 from paraph.outcome import Outcome
 from paraph.signature import Signature
 from paraph_tools.accuracy.study import SIGCOMP, Judges, Row, Study
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_verifier.matching.enrollment import find_flaw
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.pipeline import Pipeline
@@ -43,7 +43,9 @@ def by_enrollment(study: Study, judges: Judges) -> Iterator[Row]:
         yield name, len(outcomes), *np.sum(outcomes, axis=0).tolist()
 
 
-def _enrolling(study: Study, matcher: Matcher, writer: Writer, other: Writer) -> list[bool]:
+def _enrolling(
+    study: Study, matcher: Matcher, writer: CorpusWriter, other: CorpusWriter
+) -> list[bool]:
     own = [study.read(sample.path) for sample in writer.genuine]
     references, repeats = enroll(matcher, own)
     intruders = (study.read(sample.path) for sample in (other.genuine[0], writer.forgeries[0]))
@@ -77,7 +79,7 @@ def by_refresh(study: Study, judges: Judges) -> Iterator[Row]:
 
 
 def second_session(
-    study: Study, pipeline: Pipeline, writer: Writer, follows: bool
+    study: Study, pipeline: Pipeline, writer: CorpusWriter, follows: bool
 ) -> Iterator[tuple[bool, bool]]:
     """Whether each signature is genuine, and whether it is accepted. Forgeries refresh too."""
     matcher = Matcher(model=pipeline.model)

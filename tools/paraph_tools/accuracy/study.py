@@ -10,7 +10,7 @@ from paraph.errors import InputError
 from paraph.formats import corpus_text, read_signature
 from paraph_tools import training
 from paraph_tools.evaluation import protocols
-from paraph_tools.evaluation.corpora import Writer, find_writers
+from paraph_tools.evaluation.corpora import CorpusWriter, find_writers
 from paraph_tools.evaluation.pads import Change
 from paraph_tools.evaluation.protocols import Plan, split_writers
 from paraph_tools.evaluation.rates import Scored
@@ -76,7 +76,7 @@ class Study:
         }
         return tasks | {name: [Fold(each, Pipeline(whole))] for name, each in self.unseen.items()}
 
-    def _trained(self, writers: Sequence[Writer], seed: int) -> Model:
+    def _trained(self, writers: Sequence[CorpusWriter], seed: int) -> Model:
         path = self._models / model_name(writers, seed)
         if not path.exists():
             self._models.mkdir(parents=True, exist_ok=True)
@@ -84,7 +84,7 @@ class Study:
         return read_model(path)
 
 
-def model_name(writers: Sequence[Writer], seed: int) -> str:
+def model_name(writers: Sequence[CorpusWriter], seed: int) -> str:
     """It changes with the writers and with the code, so no stale model is ever taken."""
     digest = hashlib.sha256(repr([(w.corpus, w.name) for w in writers]).encode())
     for path in source_files():

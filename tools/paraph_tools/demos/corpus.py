@@ -23,7 +23,7 @@ from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.settings.capture import CaptureSettings
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Sample, find_writers
+from paraph_tools.evaluation.corpora import CorpusFile, find_writers
 from paraph_tools.simulated.pad import SimulatedPad
 from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.comparing import Comparer
@@ -138,7 +138,7 @@ def _casts(corpus: Path, count: int) -> list[_Cast]:
     return casts
 
 
-def _pen(samples: Sequence[Sample]) -> list[Path]:
+def _pen(samples: Sequence[CorpusFile]) -> list[Path]:
     return [sample.path for sample in samples if sample.kind is Signature]
 
 

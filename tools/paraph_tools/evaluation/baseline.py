@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from paraph.errors import InputError
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.protocols import Plan, Truth, enrollments
 from paraph_tools.evaluation.rates import Scored
 from paraph_tools.evaluation.trials import Runner
@@ -19,7 +19,7 @@ from paraph_verifier.matching.trajectory import trajectory_of
 
 
 def score_by_duration(
-    method: Method[Any, Any], writers: Sequence[Writer], plan: Plan, runner: Runner
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], plan: Plan, runner: Runner
 ) -> Scored:
     """The trials of `method`, scored only by how much less time on paper the probe takes."""
 
@@ -30,7 +30,7 @@ def score_by_duration(
         except InputError:
             return math.inf
 
-    numbers: dict[Writer, int] = {}
+    numbers: dict[CorpusWriter, int] = {}
     rows = []
     for each in enrollments(writers, method, plan):
         if (usual := fmean(log_time(sample.path) for sample in each.references)) < math.inf:

@@ -21,7 +21,7 @@ FORGED = 0  # in place of a session's number
 
 
 @dataclass(frozen=True)
-class Sample:
+class CorpusFile:
     path: Path
     session: int = 1
 
@@ -36,12 +36,12 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Writer:
+class CorpusWriter:
     """Samples are in the order of writing. Writers of one `person` share a fold."""
 
     name: str
-    genuine: tuple[Sample, ...] = field(hash=False)
-    forgeries: tuple[Sample, ...] = field(hash=False)
+    genuine: tuple[CorpusFile, ...] = field(hash=False)
+    forgeries: tuple[CorpusFile, ...] = field(hash=False)
     person: str
     corpus: str
 
@@ -124,13 +124,13 @@ LAYOUTS: dict[str, Callable[[Path], Label | None]] = {
 }
 
 
-def find_writers(*folders: Path) -> list[Writer]:
+def find_writers(*folders: Path) -> list[CorpusWriter]:
     """The writers below each folder, in the natural order of their names."""
     distinct = dict.fromkeys(folder.resolve() for folder in folders)
     return [writer for folder in distinct for writer in _writers_in(folder)]
 
 
-def select_writers(writers: Sequence[Writer], selection: str | None) -> list[Writer]:
+def select_writers(writers: Sequence[CorpusWriter], selection: str | None) -> list[CorpusWriter]:
     """Those named in a list such as `26-55` or `ada,bob,7`."""
     if selection is None:
         return list(writers)
@@ -195,11 +195,11 @@ def _mixes_writers(plain: dict[Path, Label], named: dict[Path, Label]) -> bool:
     return len(pairs) > len(dict(pairs))
 
 
-def _writers_in(folder: Path) -> list[Writer]:
+def _writers_in(folder: Path) -> list[CorpusWriter]:
     layout, labels = _labels(folder)
-    samples: dict[tuple[str, str], list[Sample]] = defaultdict(list)
+    samples: dict[tuple[str, str], list[CorpusFile]] = defaultdict(list)
     for path, label in labels.items():
-        samples[label.part or folder.name, label.writer].append(Sample(path, label.session))
+        samples[label.part or folder.name, label.writer].append(CorpusFile(path, label.session))
     return [
         # The two tasks of SVC2004 may share people, so equal numbers stay together.
         _writer(name, samples[corpus, name], f"{layout}/{name}", corpus)
@@ -207,7 +207,7 @@ def _writers_in(folder: Path) -> list[Writer]:
     ]
 
 
-def _writer(name: str, samples: Sequence[Sample], person: str, corpus: str) -> Writer:
+def _writer(name: str, samples: Sequence[CorpusFile], person: str, corpus: str) -> CorpusWriter:
     genuine = sorted((s for s in samples if s.session != FORGED), key=lambda s: s.session)
     forgeries = [sample for sample in samples if sample.session == FORGED]
-    return Writer(name, tuple(genuine), tuple(forgeries), person, corpus)
+    return CorpusWriter(name, tuple(genuine), tuple(forgeries), person, corpus)

@@ -12,7 +12,7 @@ import numpy as np
 from paraph.errors import InputError
 from paraph.settings.verifier import LockoutSettings
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Sample
+from paraph_tools.evaluation.corpora import CorpusFile
 from paraph_tools.evaluation.protocols import Enrollment, Plan, Protocol, Truth, enrollments
 from paraph_tools.evaluation.rates import Rate, share_of_counts
 from paraph_tools.evaluation.scoring import Fold
@@ -32,7 +32,7 @@ class Scores(NamedTuple):
     final: float
 
 
-class Profile(NamedTuple):
+class DoorProfile(NamedTuple):
     """What was tried against one writer's references, in the order of writing."""
 
     genuine: Sequence[Scores]
@@ -47,12 +47,12 @@ class Tactic(Enum):
     CLEAR = auto()  # each further signature after its looks, to keep the near miss in play
 
 
-class Entry(NamedTuple):
+class DoorRun(NamedTuple):
     tries: int
     waited: bool
 
 
-Runs = Sequence[Sequence[Entry | None]]  # for each profile, how each run ended
+Runs = Sequence[Sequence[DoorRun | None]]  # for each profile, how each run ended
 
 TITLES = {
     "forger_in_before_wait": "A skilled forger is in before the first wait",
@@ -62,7 +62,7 @@ TITLES = {
 }
 
 
-def profiles_of(folds: Sequence[Fold], plan: Plan, runner: Runner) -> list[Profile]:
+def profiles_of(folds: Sequence[Fold], plan: Plan, runner: Runner) -> list[DoorProfile]:
     """The first signatures enroll. A writer with an unusable reference is left out."""
     plan = replace(plan, protocol=Protocol.CROSS_SESSION, strangers=0)
     tasks = [
@@ -74,8 +74,8 @@ def profiles_of(folds: Sequence[Fold], plan: Plan, runner: Runner) -> list[Profi
     return [each for each in found if each]
 
 
-def _profile(pipeline: Pipeline, enrollment: Enrollment, runner: Runner) -> Profile | None:
-    def read(sample: Sample) -> Signature:
+def _profile(pipeline: Pipeline, enrollment: Enrollment, runner: Runner) -> DoorProfile | None:
+    def read(sample: CorpusFile) -> Signature:
         if not isinstance(specimen := runner.read(sample.path), Signature):
             raise InputError("a door takes pen signatures")
         return specimen
@@ -91,7 +91,7 @@ def _profile(pipeline: Pipeline, enrollment: Enrollment, runner: Runner) -> Prof
             profile[truth].append(_scores(references, read(sample), enough_s))
         except InputError:
             profile[truth].append(Scores((), LOWEST_SCORE))
-    return Profile(profile[Truth.GENUINE], profile[Truth.SKILLED])
+    return DoorProfile(profile[Truth.GENUINE], profile[Truth.SKILLED])
 
 
 def _scores(references: ReferenceSet, signature: Signature, enough_s: float) -> Scores:
@@ -113,7 +113,7 @@ def _scores(references: ReferenceSet, signature: Signature, enough_s: float) -> 
 
 def entry_of(
     signatures: Sequence[Scores], pass_mark: float, rules: LockoutSettings, tactic: Tactic
-) -> Entry | None:
+) -> DoorRun | None:
     """When the signer gets in, sitting out every wait. None if the lock or the end comes first."""
     lockout, clock_s, earlier = Lockout(), 0.0, list[float]()
     for tries, (looks, final) in enumerate(signatures, 1):
@@ -124,19 +124,19 @@ def entry_of(
         lockout = lockout.after_failure(clock_s)
         may_go_on = not lockout.wait_s(rules, clock_s)
         if any(look_passes([*earlier, look], failures, pass_mark) for look in looks):
-            return Entry(tries, clock_s > 0)
+            return DoorRun(tries, clock_s > 0)
         if earlier and may_go_on and tactic is Tactic.CLEAR:
             continue
         verdict = weigh([*earlier, final], failures, pass_mark)
         if verdict is Verdict.ACCEPT:
-            return Entry(tries, clock_s > 0)
+            return DoorRun(tries, clock_s > 0)
         goes_on = verdict is Verdict.ONCE_MORE and may_go_on and tactic is not Tactic.START_AFRESH
         earlier = [*earlier, final] if goes_on else []
     return None
 
 
 def door_rates(
-    profiles: Sequence[Profile], pass_mark: float, rules: LockoutSettings = DEFAULT_RULES
+    profiles: Sequence[DoorProfile], pass_mark: float, rules: LockoutSettings = DEFAULT_RULES
 ) -> dict[str, Rate]:
     """Each signature starts one run, which goes on through the others and uses none twice.
 
@@ -164,10 +164,10 @@ def _rotations(tried: Sequence[Scores]) -> list[list[Scores]]:
     return [[*tried[start:], *tried[:start]] for start in range(len(tried))]
 
 
-def _before_wait(entry: Entry | None) -> bool:
+def _before_wait(entry: DoorRun | None) -> bool:
     return entry is not None and not entry.waited
 
 
-def _share(runs: Runs, counts: Callable[[Entry | None], bool]) -> Rate:
+def _share(runs: Runs, counts: Callable[[DoorRun | None], bool]) -> Rate:
     hits = [sum(map(counts, entries)) for entries in runs]
     return share_of_counts(np.array(hits), np.array([len(entries) for entries in runs]))

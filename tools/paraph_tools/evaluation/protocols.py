@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import Any
 
-from paraph_tools.evaluation.corpora import Sample, Writer
+from paraph_tools.evaluation.corpora import CorpusFile, CorpusWriter
 from paraph_verifier.matching import classifiers
 from paraph_verifier.matching.method import Method
 
@@ -26,9 +26,9 @@ class Truth(IntEnum):
 class Enrollment:
     """One set of references, and the probes that are tried against it."""
 
-    writer: Writer
-    references: tuple[Sample, ...]
-    probes: tuple[tuple[Sample, Truth], ...]
+    writer: CorpusWriter
+    references: tuple[CorpusFile, ...]
+    probes: tuple[tuple[CorpusFile, Truth], ...]
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Plan:
 
 
 def enrollments(
-    writers: Sequence[Writer], method: Method[Any, Any], plan: Plan
+    writers: Sequence[CorpusWriter], method: Method[Any, Any], plan: Plan
 ) -> list[Enrollment]:
     """Writers with too few signatures for the plan are left out."""
     splits = [(writer, _splits(writer, writers, method, plan)) for writer in writers]
@@ -65,8 +65,8 @@ def enrollments(
 
 
 def _splits(
-    writer: Writer, writers: Sequence[Writer], method: Method[Any, Any], plan: Plan
-) -> list[tuple[list[Sample], list[Sample]]]:
+    writer: CorpusWriter, writers: Sequence[CorpusWriter], method: Method[Any, Any], plan: Plan
+) -> list[tuple[list[CorpusFile], list[CorpusFile]]]:
     """Each choice of references, with the genuine signatures that are left to test."""
     enrollable = [sample for sample in writer.genuine if sample.kind is method.reference_kind]
     testable = [sample for sample in writer.genuine if sample.kind is method.probe_kind]
@@ -87,7 +87,7 @@ def _splits(
     return splits
 
 
-def split_writers(writers: Sequence[Writer], count: int) -> list[list[Writer]]:
+def split_writers(writers: Sequence[CorpusWriter], count: int) -> list[list[CorpusWriter]]:
     """Groups that share no person."""
     people = {person: n for n, person in enumerate(dict.fromkeys(w.person for w in writers))}
     return [[w for w in writers if people[w.person] % count == fold] for fold in range(count)]

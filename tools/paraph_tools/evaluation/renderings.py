@@ -8,14 +8,14 @@ from typing import Any
 from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import RENDERED, Sample, Writer
+from paraph_tools.evaluation.corpora import RENDERED, CorpusFile, CorpusWriter
 from paraph_tools.evaluation.trials import Runner
 from paraph_verifier.matching.method import Method
 
 
 def suited_to(
-    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner
-) -> tuple[list[Writer], Runner]:
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], runner: Runner
+) -> tuple[list[CorpusWriter], Runner]:
     """The corpus as it is, or with a rendering beside each track if it has none of the scans."""
     kinds = {sample.kind for writer in writers for sample in writer.genuine}
     if Signature not in kinds and Signature in (method.reference_kind, method.probe_kind):
@@ -27,7 +27,7 @@ def suited_to(
 
     sources: dict[Path, Path] = {}
 
-    def with_twins(samples: Sequence[Sample]) -> tuple[Sample, ...]:
+    def with_twins(samples: Sequence[CorpusFile]) -> tuple[CorpusFile, ...]:
         twins = [replace(sample, path=sample.path.with_suffix(".png")) for sample in samples]
         sources.update({twin.path: each.path for twin, each in zip(twins, samples, strict=True)})
         return tuple(sample for pair in zip(samples, twins, strict=True) for sample in pair)

@@ -9,7 +9,7 @@ from paraph.errors import InputError
 from paraph.signature import Signature
 from paraph_tools.evaluation import door, rates
 from paraph_tools.evaluation.baseline import score_by_duration
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.protocols import Plan, Protocol, Truth, split_writers
 from paraph_tools.evaluation.rates import Rate, Scored
 from paraph_tools.evaluation.renderings import suited_to
@@ -40,7 +40,7 @@ class Report(msgspec.Struct):
 
 def evaluated(
     pipeline: Pipeline,
-    writers: Sequence[Writer],
+    writers: Sequence[CorpusWriter],
     plan: Plan,
     runner: Runner,
     folds: int | None,
@@ -100,7 +100,7 @@ def evaluated(
     )
 
 
-def _protocol(plan: Plan, writers: Sequence[Writer]) -> str:
+def _protocol(plan: Plan, writers: Sequence[CorpusWriter]) -> str:
     if plan.protocol is Protocol.MIXED:
         return f"mixed, {plan.draws} draws"
     if any(writer.has_sessions for writer in writers):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from paraph.errors import InputError
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.protocols import Enrollment, Plan, enrollments
 from paraph_tools.evaluation.rates import Scored
 from paraph_tools.evaluation.trials import Measured, Runner, measure
@@ -22,17 +22,17 @@ from paraph_verifier.matching.model import Model
 from paraph_verifier.matching.pipeline import LOWEST_SCORE, Pipeline
 from paraph_verifier.matching.statistics import normalised, reference_statistics
 
-Groups = Sequence[Sequence[Writer]]
+Groups = Sequence[Sequence[CorpusWriter]]
 
 
 class Fold(NamedTuple):
     """Writers, and the pipeline that scores them."""
 
-    writers: Sequence[Writer]
+    writers: Sequence[CorpusWriter]
     pipeline: Pipeline
 
 
-def fit_folds(groups: Groups, model_of: Callable[[list[Writer]], Model]) -> list[Fold]:
+def fit_folds(groups: Groups, model_of: Callable[[list[CorpusWriter]], Model]) -> list[Fold]:
     """Each group with the model of all the other groups."""
     if min(len({writer.person for writer in group}) for group in groups) < 2:
         raise InputError(f"{len(groups)} folds need at least {2 * len(groups)} writers")
@@ -66,7 +66,9 @@ def train_folds(groups: Groups, method: Method[Any, Any], runner: Runner, seed: 
     return fit_folds(groups, lambda seen: train(method, seen, runner.titled(next(titles)), seed))
 
 
-def score_with(pipeline: Pipeline, writers: Sequence[Writer], plan: Plan, runner: Runner) -> Scored:
+def score_with(
+    pipeline: Pipeline, writers: Sequence[CorpusWriter], plan: Plan, runner: Runner
+) -> Scored:
     return score_folds([Fold(writers, pipeline)], plan, runner)
 
 
@@ -84,7 +86,7 @@ def scored(measured: Sequence[Measured], folds: Sequence[Fold]) -> Scored:
             "lower --references, or try --protocol mixed"
         )
     pipelines = {writer: fold.pipeline for fold in folds for writer in fold.writers}
-    numbers: dict[Writer, int] = {}
+    numbers: dict[CorpusWriter, int] = {}
     rows = []
     for each in measured:
         number, pipeline = numbers.setdefault(each.writer, len(numbers)), pipelines[each.writer]

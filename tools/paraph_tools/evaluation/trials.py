@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from paraph.errors import InputError
 from paraph.formats import read_specimen
 from paraph.scan import Specimen
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.protocols import Enrollment
 from paraph_tools.parallel import parallel_map
 from paraph_verifier.matching.arrays import Floats
@@ -47,7 +47,7 @@ class Measured:
     comparisons: list[Comparison | None]
 
     @property
-    def writer(self) -> Writer:
+    def writer(self) -> CorpusWriter:
         return self.enrollment.writer
 
     @property

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from paraph.scan import Place, Scan
-from paraph_tools.simulated.forms import DPI, PX_PER_MM, Field, Form
+from paraph_tools.simulated.forms import DPI, PX_PER_MM, Form, FormField
 from paraph_tools.simulated.scan_faults import pixels_of
 from paraph_tools.synthetic import Writer
 from paraph_verifier.matching.arrays import Floats
@@ -97,7 +97,7 @@ def _fitted(signature: Scan) -> Floats:
     return np.asarray(cv2.resize(cover, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
 
 
-def _entry(field: Field, hand: Path, random: Generator) -> Floats:
+def _entry(field: FormField, hand: Path, random: Generator) -> Floats:
     day, month, amount = random.integers(1, [29, 13, 99_000])
     words = " ".join(random.choice(WORDS, random.integers(1, 3 + int(field.width) // 50)))
     text = {"date": f"{day}/{month}/2026", "amount": f"{amount:,}/-"}.get(field.kind, words)
@@ -113,7 +113,7 @@ def _entry(field: Field, hand: Path, random: Generator) -> Floats:
     return cv2.remap(np.asarray(line), moved[..., 0], moved[..., 1], cv2.INTER_LINEAR) / 255
 
 
-def _scribble(field: Field, random: Generator) -> Floats:
+def _scribble(field: FormField, random: Generator) -> Floats:
     """A row of figures, or of small synthetic names."""
     if field.kind != "words":
         row = np.zeros((80, 290), np.uint8)

@@ -26,7 +26,7 @@ Layout = Literal["indian-cheque", "us-cheque", "slip", "a4"]
 LAYOUTS: tuple[Layout, ...] = ("indian-cheque", "us-cheque", "slip", "a4")
 
 
-class Field(NamedTuple):
+class FormField(NamedTuple):
     """Something to be written by hand, on a line that starts at `x`, `y`. In millimetres."""
 
     kind: Literal["words", "date", "amount", "signature"]
@@ -37,7 +37,7 @@ class Field(NamedTuple):
 
 class Form(NamedTuple):
     picture: Image.Image  # RGB at `DPI`
-    fields: Sequence[Field]  # the signature's is last
+    fields: Sequence[FormField]  # the signature's is last
 
 
 def blank_form(layout: Layout, fonts: Sequence[Path], random: Generator) -> Form:
@@ -108,13 +108,13 @@ class _Press:
         layer.paste(turned, (round(x * PX_PER_MM), round(y * PX_PER_MM)))
         self.sheet.paste(ImageChops.multiply(self.sheet, layer))
 
-    def field(self, label: str, field: Field) -> Field:
+    def field(self, label: str, field: FormField) -> FormField:
         self.text(field.x - 2 - 1.6 * len(label), field.y, label)
         self.rule(field.x, field.y, field.width)
         return field
 
 
-def _indian_cheque(press: _Press, random: Generator) -> list[Field]:
+def _indian_cheque(press: _Press, random: Generator) -> list[FormField]:
     press.heading(14, 9, "Konkan Mercantile Bank")
     press.box(152, 6, 42, 5.5, cells=8)
     press.text(153, 14.5, "D   D   M   M   Y   Y   Y   Y", 7)
@@ -129,15 +129,15 @@ def _indian_cheque(press: _Press, random: Generator) -> list[Field]:
     press.text(min(152, 194 - 1.9 * len(name)), 53 if name[:3] == "For" else 71, name, 8, font=1)
     press.text(160, 75, str(random.choice(CAPTIONS[:2])), 7.5)
     return [
-        Field("date", 153, 11, 40),
-        press.field("PAY", Field("words", 20, 24, 152)),
-        press.field("RUPEES", Field("words", 26, 33, 166)),
-        Field("amount", 159, 42.5, 33),
-        Field("signature", 142, 70, 54),
+        FormField("date", 153, 11, 40),
+        press.field("PAY", FormField("words", 20, 24, 152)),
+        press.field("RUPEES", FormField("words", 26, 33, 166)),
+        FormField("amount", 159, 42.5, 33),
+        FormField("signature", 142, 70, 54),
     ]
 
 
-def _us_cheque(press: _Press, random: Generator) -> list[Field]:
+def _us_cheque(press: _Press, random: Generator) -> list[FormField]:
     press.box(2, 2, 161, 68)
     press.text(8, 9, str(random.choice(NAMES)), 10, font=1)
     press.text(8, 13, "2200 Alder Street, Apt 6", 7)
@@ -149,16 +149,16 @@ def _us_cheque(press: _Press, random: Generator) -> list[Field]:
     press.text(10, 66, ":071 923 284:  5510 2276 03'  1047", 12, font=2)
     press.text(110, 59.6, str(random.choice(CAPTIONS[2:])), 5)
     return [
-        press.field("DATE", Field("date", 100, 17, 36)),
-        press.field("PAY TO", Field("words", 20, 28, 103)),
-        Field("amount", 132, 28, 26),
-        press.field("", Field("words", 8, 37, 133)),
-        press.field("MEMO", Field("words", 17, 57, 50)),
-        press.field("", Field("signature", 88, 57, 70)),
+        press.field("DATE", FormField("date", 100, 17, 36)),
+        press.field("PAY TO", FormField("words", 20, 28, 103)),
+        FormField("amount", 132, 28, 26),
+        press.field("", FormField("words", 8, 37, 133)),
+        press.field("MEMO", FormField("words", 17, 57, 50)),
+        press.field("", FormField("signature", 88, 57, 70)),
     ]
 
 
-def _slip(press: _Press, random: Generator) -> list[Field]:
+def _slip(press: _Press, random: Generator) -> list[FormField]:
     press.heading(14, 12, "Withdrawal slip")
     press.bars(104, 6)
     press.text(10, 62, TERMS[:88], 7)
@@ -169,21 +169,21 @@ def _slip(press: _Press, random: Generator) -> list[Field]:
         press.rule(x, y, 60)
     press.text(x + 4, y + 6.5, f"{random.choice(CAPTIONS)} of account holder")
     return [
-        press.field("Date", Field("date", 104, 28, 36)),
-        press.field("Name", Field("words", 22, 39, 110)),
-        press.field("Amount", Field("amount", 25, 51, 40)),
-        Field("signature", x, y, 60),
+        press.field("Date", FormField("date", 104, 28, 36)),
+        press.field("Name", FormField("words", 22, 39, 110)),
+        press.field("Amount", FormField("amount", 25, 51, 40)),
+        FormField("signature", x, y, 60),
     ]
 
 
-def _a4(press: _Press, random: Generator) -> list[Field]:
+def _a4(press: _Press, random: Generator) -> list[FormField]:
     press.heading(25, 22, "Change of mandate")
     press.bars(155, 16)
     fields = [
-        press.field("Full name", Field("words", 42, 50, 140)),
-        press.field("Address", Field("words", 42, 62, 140)),
-        press.field("Born", Field("date", 42, 74, 45)),
-        press.field("Limit", Field("amount", 125, 74, 45)),
+        press.field("Full name", FormField("words", 42, 50, 140)),
+        press.field("Address", FormField("words", 42, 62, 140)),
+        press.field("Born", FormField("date", 42, 74, 45)),
+        press.field("Limit", FormField("amount", 125, 74, 45)),
     ]
     y = random.uniform(165, 262)
     for row, top in enumerate(np.arange(90, y - 24, 5.2)):
@@ -191,10 +191,10 @@ def _a4(press: _Press, random: Generator) -> list[Field]:
     x, date_x = (28, 135) if random.random() < 0.5 else (118, 32)
     press.text(x, y + 4, f"{random.choice(CAPTIONS)}: {random.choice(NAMES)}")
     press.text(20, 286, "Form M-12, revised in March. Keep a copy for your records.", 7)
-    fields.append(press.field("Date", Field("date", date_x, y, 40)))
+    fields.append(press.field("Date", FormField("date", date_x, y, 40)))
     if random.random() < 0.4:
-        fields.append(press.field("Place", Field("words", date_x, y + 13, 40)))
-    return [*fields, press.field("X" * random.integers(2), Field("signature", x, y, 68))]
+        fields.append(press.field("Place", FormField("words", date_x, y + 13, 40)))
+    return [*fields, press.field("X" * random.integers(2), FormField("signature", x, y, 68))]
 
 
 def _safety_paper(size: tuple[int, int], random: Generator) -> Image.Image:

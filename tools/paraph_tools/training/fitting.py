@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.protocols import Enrollment, Plan, Protocol, enrollments
 from paraph_tools.evaluation.trials import Measured, Runner, measure
 from paraph_verifier.matching.method import Method
@@ -13,13 +13,13 @@ TRAINING_STRANGERS = 5
 
 
 def train_classifier(
-    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int = 0
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], runner: Runner, seed: int = 0
 ) -> Model:
     return fit(method, measure(method, training_enrollments(method, writers, seed), runner))
 
 
 def training_enrollments(
-    method: Method[Any, Any], writers: Sequence[Writer], seed: int = 0
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], seed: int = 0
 ) -> list[Enrollment]:
     """For each count of references, one enrollment under each protocol."""
     has_forgeries = any(writer.forgeries for writer in writers)
@@ -38,7 +38,7 @@ def fit(method: Method[Any, Any], measured: Sequence[Measured]) -> Model:
     return method.fit(examples, provenance_of(each.writer for each in measured))
 
 
-def provenance_of(writers: Iterable[Writer]) -> Provenance:
+def provenance_of(writers: Iterable[CorpusWriter]) -> Provenance:
     distinct = dict.fromkeys(writers)
     corpora = ", ".join(dict.fromkeys(writer.title for writer in distinct))
     sources = tuple(dict.fromkeys(writer.source for writer in distinct))

@@ -10,7 +10,7 @@ import numpy as np
 
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
-from paraph_tools.evaluation.corpora import Writer
+from paraph_tools.evaluation.corpora import CorpusWriter
 from paraph_tools.evaluation.trials import Runner
 from paraph_tools.training.fitting import train_classifier
 from paraph_verifier.matching.method import Method
@@ -20,12 +20,12 @@ OTHER_PEN_SHARE = 0.35  # so that the model learns not to lean on one pen's mark
 
 
 def train_elastic(
-    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], runner: Runner, seed: int
 ) -> Model:
     return train_classifier(method, writers, inked(writers, runner, seed), seed)
 
 
-def inked(writers: Sequence[Writer], runner: Runner, seed: int) -> Runner:
+def inked(writers: Sequence[CorpusWriter], runner: Runner, seed: int) -> Runner:
     """A runner on which simulated pens draw the rendered twins. Real scans stay as they are."""
     from paraph_tools.simulated.ballpoint import Ballpoint  # needs the scans extra
 

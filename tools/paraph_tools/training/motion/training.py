@@ -12,7 +12,7 @@ import numpy as np
 from paraph.errors import InputError, missing_extra
 from paraph.signature import Signature
 from paraph_tools import synthetic
-from paraph_tools.evaluation.corpora import Sample, Writer
+from paraph_tools.evaluation.corpora import CorpusFile, CorpusWriter
 from paraph_tools.evaluation.protocols import split_writers
 from paraph_tools.evaluation.trials import Runner, measure
 from paraph_tools.training.fitting import fit, provenance_of, train_classifier, training_enrollments
@@ -35,7 +35,7 @@ SYNTHETIC_WRITERS = 60
 
 
 def train_motion(
-    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], runner: Runner, seed: int
 ) -> Model:
     _check_forgeries(writers)
     shipped = shipped_model(method.name)
@@ -58,7 +58,7 @@ def train_motion(
 
 
 def train_with_synthetic_network(
-    method: Method[Any, Any], writers: Sequence[Writer], runner: Runner, seed: int
+    method: Method[Any, Any], writers: Sequence[CorpusWriter], runner: Runner, seed: int
 ) -> Model:
     """Only the classifier learns from `writers`."""
     _check_forgeries(writers)
@@ -109,7 +109,7 @@ def _units(learned: Arrays, writers: Sequence[WriterTracks]) -> Floats:
     return np.append(np.exp(np.mean(gaps, axis=0)), np.sqrt(np.mean(efforts)) + 1e-6)
 
 
-def _check_forgeries(writers: Sequence[Writer]) -> None:
+def _check_forgeries(writers: Sequence[CorpusWriter]) -> None:
     if not any(writer.forgeries for writer in writers):
         raise InputError(
             "the corpus has no skilled forgeries, and a model that has met none lets forgers in; "
@@ -123,8 +123,8 @@ def _crediting(model: Model, network: Provenance) -> Model:
     return replace(model, provenance=Provenance(summary, own.sources + network.sources))
 
 
-def _tracks_of(writer: Writer, runner: Runner) -> WriterTracks:
-    def tracks(samples: Sequence[Sample]) -> list[Floats]:
+def _tracks_of(writer: CorpusWriter, runner: Runner) -> WriterTracks:
+    def tracks(samples: Sequence[CorpusFile]) -> list[Floats]:
         found = []
         for sample in samples:
             with suppress(InputError):

@@ -18,7 +18,7 @@ FINE = (2 * WIDTH, 2 * HEIGHT)  # layers are drawn at twice the size
 LEAST_DPI, MOST_DPI = 75, 240
 
 
-class Example(NamedTuple):
+class PageExample(NamedTuple):
     darkness: Floats
     handwriting: Floats
     signature: Floats
@@ -31,7 +31,7 @@ class Layers(NamedTuple):
     signatures: Sequence[Strokes]
     entries: Sequence[Strokes]
 
-    def example(self, random: Generator) -> Example:
+    def example(self, random: Generator) -> PageExample:
         dpi = float(np.exp(random.uniform(np.log(LEAST_DPI), np.log(MOST_DPI))))
         signature, entries = self._written(dpi, random)
         written = np.maximum(signature, entries)
@@ -48,7 +48,7 @@ class Layers(NamedTuple):
         if random.random() < 0.55:
             light *= 1 - _cut(self.patterns, dpi, random) * ink * random.uniform(0.08, 0.6)
         darkness = 1 - _scanned(light, dpi, ink, random)
-        return Example(darkness, _halved(written), _halved(signature), dpi)
+        return PageExample(darkness, _halved(written), _halved(signature), dpi)
 
     def _written(self, dpi: float, random: Generator) -> tuple[Floats, Floats]:
         px_per_mm, kind = 2 * dpi / MM_PER_INCH, random.random()

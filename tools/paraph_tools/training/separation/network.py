@@ -7,7 +7,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from paraph_tools.training.separation.examples import Example
+from paraph_tools.training.separation.examples import PageExample
 from paraph_verifier.matching.arrays import Arrays
 
 WIDTHS = (16, 32, 48, 64)
@@ -46,7 +46,9 @@ def forward(layers: nn.ModuleDict, darkness: torch.Tensor) -> tuple[torch.Tensor
     return handwriting.float(), layers["signature"](levels[2]).float()
 
 
-def train(layers: nn.ModuleDict, example: Callable[[], Example], steps: int, rate: float) -> None:
+def train(
+    layers: nn.ModuleDict, example: Callable[[], PageExample], steps: int, rate: float
+) -> None:
     layers.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.02, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -65,7 +67,9 @@ def train(layers: nn.ModuleDict, example: Callable[[], Example], steps: int, rat
             print(step, np.mean(recent[-100:], axis=0).round(4), flush=True)
 
 
-def _losses(layers: nn.ModuleDict, batch: Sequence[Example]) -> tuple[torch.Tensor, torch.Tensor]:
+def _losses(
+    layers: nn.ModuleDict, batch: Sequence[PageExample]
+) -> tuple[torch.Tensor, torch.Tensor]:
     darkness, written, signed = (
         torch.from_numpy(np.stack([each[k] for each in batch]))[:, None].float() for k in range(3)
     )

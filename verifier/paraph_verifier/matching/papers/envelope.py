@@ -13,7 +13,7 @@ from paraph_verifier.matching.classifiers import PCA_LINEAR
 from paraph_verifier.matching.method import Comparison, Method
 from paraph_verifier.matching.model import Thresholds
 from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
-from paraph_verifier.matching.scans.cleaning import Ink, clean
+from paraph_verifier.matching.scans.cleaning import CleanInk, clean
 from paraph_verifier.matching.scans.lighting import BLANK
 from paraph_verifier.matching.scans.ruling import Mask
 
@@ -26,7 +26,7 @@ DEAD_ZONE = 0.0
 Profiles = Sequence[Floats]
 
 
-def preprocess(ink: Ink) -> Floats:
+def preprocess(ink: CleanInk) -> Floats:
     """Section 3.3: smoothing, thresholding, opening and closing, then size normalisation."""
     smooth = cv2.GaussianBlur(ink.cover, (0, 0), SIGMA_PX)
     inked: Mask = np.asarray(smooth > min(0.3, 0.1 * ink.pen_px)).view(np.uint8)

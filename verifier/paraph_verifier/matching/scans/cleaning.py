@@ -29,7 +29,7 @@ NEAR_RADII = 0.3
 MAX_LETTERS = 250
 
 
-class Ink(NamedTuple):
+class CleanInk(NamedTuple):
     """A signature alone: level, cropped and scaled to `RADIUS_PX`."""
 
     cover: NDArray[np.float32]  # 0 on paper, and 1 where the ink is as dark as it usually is
@@ -39,10 +39,10 @@ class Ink(NamedTuple):
 
 
 # Scoring, the check for copies and the report each clean the same scan.
-_CLEANED: WeakKeyDictionary[Scan, Ink] = WeakKeyDictionary()
+_CLEANED: WeakKeyDictionary[Scan, CleanInk] = WeakKeyDictionary()
 
 
-def clean(scan: Specimen) -> Ink:
+def clean(scan: Specimen) -> CleanInk:
     if not isinstance(scan, Scan):
         raise InputError("this method needs a scan, not a pen signature")
     ink = _CLEANED.get(scan)
@@ -51,7 +51,7 @@ def clean(scan: Specimen) -> Ink:
     return ink
 
 
-def clean_drawing(drawing: Scan) -> Ink:
+def clean_drawing(drawing: Scan) -> CleanInk:
     """For a picture of pen strokes that Paraph drew itself, in which there is nothing to find."""
     return _ink_of(drawing, Separated(darkness_of(_grey_of(drawing))))
 
@@ -67,7 +67,7 @@ def _grey_of(scan: Scan) -> Grey:
     return np.frombuffer(scan.grey, np.uint8).reshape(scan.height, scan.width)
 
 
-def _ink_of(scan: Scan, part: Separated) -> Ink:
+def _ink_of(scan: Scan, part: Separated) -> CleanInk:
     inked, paper = threshold(part.darkness)
     unruled, skew = erase_ruling(inked)
     writing, pen_px = _drop_specks(unruled)
@@ -78,7 +78,7 @@ def _ink_of(scan: Scan, part: Separated) -> Ink:
     cover = _cover(part.darkness[box], paper, writing[box], inked[box])
     scale = min(RADIUS_PX / _radius(writing[box]), 8 * RADIUS_PX / max(width, height))
     place = scan.on_page(Place(part.left + left, part.top + top, width, height))
-    return Ink(
+    return CleanInk(
         _level(_scaled(cover, scale), part.skew or skew), pen_px * scale, place, part.is_alone
     )
 

@@ -13,7 +13,7 @@ from paraph.signature import Signature
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.method import Comparison, Method
 from paraph_verifier.matching.model import Limits, Thresholds
-from paraph_verifier.matching.scans.cleaning import Ink, clean, clean_drawing
+from paraph_verifier.matching.scans.cleaning import CleanInk, clean, clean_drawing
 from paraph_verifier.matching.scans.patches import Patches, Singles, patches_of
 from paraph_verifier.matching.scans.registration import Matches, match, register, warp_basis
 from paraph_verifier.matching.scans.rendering import render
@@ -123,7 +123,7 @@ class ElasticPen(Elastic):
         return np.array([_excess(*_own_and_usual(comparison, statistics))])
 
 
-def _patches(ink: Ink) -> Patches:
+def _patches(ink: CleanInk) -> Patches:
     return patches_of(ink, skeleton_of(ink))
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.compiled import kernel
-from paraph_verifier.matching.scans.cleaning import RADIUS_PX, Ink
+from paraph_verifier.matching.scans.cleaning import RADIUS_PX, CleanInk
 from paraph_verifier.matching.scans.skeleton import Skeleton
 
 Singles = NDArray[np.float32]
@@ -28,10 +28,10 @@ class Patches(NamedTuple):
     descriptors: Singles  # [point, bin], of unit length
     directions: Singles  # of the line, in radians up to a half turn
     weight: Singles  # how heavy the stroke is, by rank within this signature
-    is_alone: bool  # as in `Ink`
+    is_alone: bool  # as in `CleanInk`
 
 
-def patches_of(ink: Ink, skeleton: Skeleton) -> Patches:
+def patches_of(ink: CleanInk, skeleton: Skeleton) -> Patches:
     steps = _steps(skeleton.points, skeleton.starts)
     lengths = steps[:, 3]
     centre = np.average(steps[:, :2], axis=0, weights=lengths)
@@ -67,7 +67,7 @@ def _of_unit_length(rows: Singles) -> Singles:
     return np.asarray(rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-12)[:, None])
 
 
-def _weight(ink: Ink, steps: Singles, pixels: Singles) -> Singles:
+def _weight(ink: CleanInk, steps: Singles, pixels: Singles) -> Singles:
     """Ink per length of line. Ranks keep where the pen pressed, and forget which pen it was."""
     line = np.zeros_like(ink.cover)
     columns, rows = np.rint(steps[:, :2]).astype(int).T

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from paraph.errors import InputError
 from paraph_verifier.matching.compiled import kernel
 from paraph_verifier.matching.scans.choosing import CROWDED
-from paraph_verifier.matching.scans.cleaning import RADIUS_PX, Ink
+from paraph_verifier.matching.scans.cleaning import RADIUS_PX, CleanInk
 from paraph_verifier.matching.scans.lighting import BLANK
 from paraph_verifier.matching.scans.ruling import Mask
 
@@ -38,7 +38,7 @@ class Skeleton(NamedTuple):
         return np.split(self.points, self.starts[1:-1])
 
 
-def skeleton_of(ink: Ink) -> Skeleton:
+def skeleton_of(ink: CleanInk) -> Skeleton:
     # A low level keeps a hairline whole and joins the crumbs of a dry ballpoint.
     level = min(0.4, 0.16 * ink.pen_px)
     line = np.asarray(cv2.GaussianBlur(ink.cover, (0, 0), 0.9) > level).view(np.uint8)

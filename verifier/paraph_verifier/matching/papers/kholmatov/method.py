@@ -36,7 +36,7 @@ CLASSIFIERS = {"linear": classifiers.PCA_LINEAR, "bayes": classifiers.BAYES, "sv
 CHOICES = (list(FEATURES), list(TRANSFORMS), list(CLASSIFIERS))
 
 
-class Profile(NamedTuple):
+class ThesisProfile(NamedTuple):
     references: Sequence[Floats]
     gap_cost: float
     dead_zone: float
@@ -45,7 +45,7 @@ class Profile(NamedTuple):
         return dissimilarity(first, second, self.gap_cost, self.dead_zone)
 
 
-class Kholmatov(Method[Floats, Profile]):
+class Kholmatov(Method[Floats, ThesisProfile]):
     family = "kholmatov"
     training_counts = (1, 3, 5, 8)
     trains_on_random_forgeries = False
@@ -67,18 +67,18 @@ class Kholmatov(Method[Floats, Profile]):
     def features(self, specimen: Specimen) -> Floats:
         return np.ascontiguousarray(self.kind.extract(features.sample_points(specimen)))
 
-    def gather(self, references: Sequence[Floats]) -> Profile:
+    def gather(self, references: Sequence[Floats]) -> ThesisProfile:
         unit = float(np.mean([np.linalg.norm(each, axis=0).mean() for each in references])) or 1.0
-        return Profile(references, unit * self.kind.gap_cost, unit * self.kind.dead_zone)
+        return ThesisProfile(references, unit * self.kind.gap_cost, unit * self.kind.dead_zone)
 
-    def among(self, gathered: Profile, references: Sequence[Floats]) -> Floats:
+    def among(self, gathered: ThesisProfile, references: Sequence[Floats]) -> Floats:
         """Section 2.7: the N(N-1)/2 pairwise alignments."""
         pairs = np.zeros((len(references), len(references), 1))
         for i, j in combinations(range(len(references)), 2):
             pairs[i, j] = pairs[j, i] = gathered.distance(references[i], references[j])
         return pairs
 
-    def compare(self, gathered: Profile, probe: Floats) -> Comparison:
+    def compare(self, gathered: ThesisProfile, probe: Floats) -> Comparison:
         distances = [gathered.distance(probe, reference) for reference in gathered.references]
         return Comparison(np.array(distances)[:, None])
 

@@ -9,7 +9,7 @@ from paraph.errors import InputError
 from paraph_verifier.matching.arrays import Flags, Indices
 from paraph_verifier.matching.papers.qiao.sequence import Points, Strokes, normalised_positions
 from paraph_verifier.matching.scans.choosing import CROWDED
-from paraph_verifier.matching.scans.cleaning import Ink
+from paraph_verifier.matching.scans.cleaning import CleanInk
 from paraph_verifier.matching.scans.skeleton import skeleton_of
 
 EDGES = 170  # about as many in each direction, however long the line
@@ -68,7 +68,7 @@ def _sampled(branches: Sequence[Points], ends: Indices) -> Graph:
     )
 
 
-def graph_of(ink: Ink) -> Graph:
+def graph_of(ink: CleanInk) -> Graph:
     """Vertices within `JOINT_PX` become one: a cluster of junction pixels, or a broken stroke."""
     skeleton = skeleton_of(ink)
     if len(skeleton.vertices) > MOST_BRANCHES:
