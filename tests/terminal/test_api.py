@@ -240,7 +240,7 @@ def test_the_shipped_description_is_the_served_one_and_its_paths_exist(door):
 
 def test_the_curl_example_of_the_manual_works(door, verifier, pad, tmp_path):
     verifier.admin().enroll("ada", [genuine(n) for n in range(5)], consent="form")
-    example = re.search(r"```sh\n(.*?)```", (DOCS / "api.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```sh\n(.*?)```", (DOCS / "counter.md").read_text(), re.DOTALL)[1]
     example = example.replace("7470", str(door.port)).replace("sudo ", "")
     pad.signatures.put(genuine(5))
     script = example.replace("/etc/paraph", str(verifier.home))

@@ -269,3 +269,26 @@ def test_deciding_loads_no_training_library():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert done.stdout == "set()\n"
+
+
+def test_no_attempt_has_to_compile_or_load_a_kernel_after_the_warm_up():
+    """Either would eat into the attempt's deadline."""
+    code = """
+import gc
+from numba.core.dispatcher import Dispatcher
+from paraph.signature import Signature
+from paraph_tools.synthetic import Writer
+from paraph_verifier.matching.matcher import Matcher
+from paraph_verifier.matching.replay import fingerprint, is_replay
+
+def loaded():
+    return sum(len(each.signatures) for each in gc.get_objects() if isinstance(each, Dispatcher))
+
+own, matcher = [Writer(1).genuine(number) for number in range(6)], Matcher()
+matcher.warm_up()
+before = loaded()
+matcher.decide(matcher.prepare(own[:5], Signature), own[5])
+is_replay(fingerprint(own[5]), list(map(fingerprint, own)))
+print(loaded() - before)
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "0\n"

@@ -29,6 +29,12 @@ def monday(home, tmp_path):
     return home.back_up(tmp_path / "monday.db").file
 
 
+def keep_its_own_database(home):
+    """A machine without settings would take the backup's, and with them its database."""
+    if not home.url:
+        home.places.settings.write_text("[verifier]\n")
+
+
 def go_on(home):
     home.erase("bo")
     home.revoke("stolen")
@@ -169,6 +175,7 @@ def test_an_ids_new_holder_is_not_overwritten_by_the_former(home, monday):
 
 
 def test_a_newer_backup_that_turns_up_later_is_merged_in(fake, home, other_home, monday, tmp_path):
+    keep_its_own_database(other_home)
     home.run(fake, days=1)
     go_on(home)
     home.roster.set_expiry(m.SetExpiry("ada", 10), "test")
@@ -185,6 +192,7 @@ def test_a_newer_backup_that_turns_up_later_is_merged_in(fake, home, other_home,
 
 
 def test_a_backup_moves_a_store_between_any_two_databases(home, other_home, monday, tmp_path):
+    keep_its_own_database(other_home)
     head = chain(home.store).head
     home.back_up(monday, with_key=True)
     other_home.tidy()

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
 from paraph.errors import InputError
 from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import Strictness
@@ -45,7 +47,10 @@ class Matcher:
         Those for scans cost memory, so they wait for a scan unless chosen or asked for.
         """
         loops = practice_signatures()
-        trials: list[tuple[Sequence[Specimen], Specimen]] = [(loops[1:], loops[0])]
+        trials: list[tuple[Sequence[Specimen], Specimen]] = [
+            (loops[1:], loops[0]),
+            (loops[1:], msgspec.structs.replace(loops[0], pressure=None)),
+        ]
         if scans or (self.chosen and self.chosen.method.probe_kind is Scan):
             from paraph_verifier.matching.scans.rendering import render
 
@@ -96,9 +101,12 @@ def practice_signatures() -> list[Signature]:
 
 
 def _loops(turns: float) -> Signature:
+    def press(angle: float) -> float:
+        return 0.5 + 0.3 * math.sin(0.7 * angle)
+
     angles = [turns * math.tau * step / 150 for step in range(150)]
     points = [
-        Point(step / 100, 90 * angle + 300 * math.cos(angle), 500 * math.sin(angle), 0.5)
+        Point(step / 100, 90 * angle + 300 * math.cos(angle), 500 * math.sin(angle), press(angle))
         for step, angle in enumerate(angles)
     ]
     return Signature.from_strokes([points[:70], points[80:]])
