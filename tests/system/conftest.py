@@ -11,7 +11,7 @@ import pytest
 from paraph.admin import Admin
 from paraph.client import Client
 from tests.system import machine, signing
-from tests.system.devices.uinput import Pen
+from tests.system.devices.uinput import PenTablet
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -40,7 +40,7 @@ def admin():
 
 @pytest.fixture
 def pen():
-    with Pen() as pen:
+    with PenTablet() as pen:
         machine.wait_for_pad(pen.name)
         yield pen
     machine.until(lambda: pen.name not in machine.pad_names())

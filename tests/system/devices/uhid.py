@@ -24,7 +24,7 @@ def vendor_descriptor(inputs, features):
     return bytes.fromhex("0600ff 0901 a101 1500 26ff00 7508") + reports + b"\xc0"
 
 
-class HidDevice:
+class UhidDevice:
     """`features` holds what the device answers for each feature report; `told` what it was sent."""
 
     def __init__(self, model, vendor, product, descriptor, features=None):
@@ -76,7 +76,7 @@ class HidDevice:
                 os.write(self._uhid, struct.pack("<IIH", SET_REPORT_REPLY, request, 0))
 
 
-class GpioBridge(HidDevice):
+class GpioBridge(UhidDevice):
     """A Silicon Labs CP2112, to which the kernel's hid-cp2112 gives a real /dev/gpiochipN.
 
     It stands in for gpio-sim, which Debian's kernels lack. Like the chip, it keeps each level until

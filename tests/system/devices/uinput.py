@@ -16,7 +16,7 @@ PEN_AXES = [(e.ABS_X, X), (e.ABS_Y, Y), (e.ABS_PRESSURE, AbsInfo(0, 0, MAX_PRESS
 EVENT = struct.Struct("llHHi")
 
 
-class Device:
+class UinputDevice:
     def __init__(self, model, events, **identity):
         self.model = model
         self._uinput = UInput(events, name=model, **identity)
@@ -39,7 +39,7 @@ class Device:
         os.write(self._uinput.fd, b"".join(EVENT.pack(*stamp, *event) for event in frame))
 
 
-class Surface(Device):
+class WritingSurface(UinputDevice):
     @property
     def name(self):
         return self.model.removesuffix(" Pen").lower().replace(" ", "-")
@@ -62,7 +62,7 @@ class Surface(Device):
             self.report(self.events(frame), due_s)
 
 
-class Pen(Surface):
+class PenTablet(WritingSurface):
     def __init__(self, model="Rig Tablet Pen", properties=(e.INPUT_PROP_POINTER,), **identity):
         events = {e.EV_KEY: [e.BTN_TOOL_PEN, e.BTN_TOUCH, e.BTN_STYLUS], e.EV_ABS: PEN_AXES}
         identity = {"vendor": 0x056A, "product": 0x0374, "phys": model} | identity
@@ -78,7 +78,7 @@ class Pen(Surface):
         ]
 
 
-class Touchscreen(Surface):
+class Touchscreen(WritingSurface):
     """Multitouch protocol B."""
 
     def __init__(self, model="Rig Screen"):
@@ -101,7 +101,7 @@ class Touchscreen(Surface):
         return [*((e.EV_ABS, *axis) for axis in axes), (e.EV_KEY, e.BTN_TOUCH, frame.down)]
 
 
-class Keyboard(Device):
+class Keyboard(UinputDevice):
     def __init__(self, model, **identity):
         super().__init__(model, {e.EV_KEY: list(range(e.KEY_ESC, e.KEY_SPACE + 1))}, **identity)
 

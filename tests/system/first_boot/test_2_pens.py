@@ -11,7 +11,7 @@ from evdev import ecodes as e
 
 from paraph.messages.client import Prompt
 from tests.system import machine
-from tests.system.devices.uinput import FUZZ, Pen, line
+from tests.system.devices.uinput import FUZZ, PenTablet, line
 from tests.system.machine import CAPTURE, INSTALLED, main_pid, until
 from tests.system.signing import (
     ALICE,
@@ -51,7 +51,7 @@ def test_unplugging_in_mid_stroke_is_an_error_and_the_pad_comes_back(alice, admi
     result = client.verify(alice, on_event=at_each_prompt(pull_the_plug))
     assert (result.outcome, result.reason) == ("error", "pad-unplugged")
     assert admin.user(alice).failures == 0
-    with Pen() as replugged:
+    with PenTablet() as replugged:
         machine.wait_for_pad(pen.name)
         assert outcome_of(client, replugged) == "accept"
     assert main_pid(CAPTURE) == daemon

@@ -14,7 +14,7 @@ import pytest
 from paraph_tools.simulated.pad import SimulatedPad
 from tests.system import machine
 from tests.system.devices.uhid import GpioBridge
-from tests.system.devices.uinput import Keyboard, Pen, Touchscreen, line
+from tests.system.devices.uinput import Keyboard, PenTablet, Touchscreen, line
 from tests.system.machine import CAPTURE, TERMINAL, main_pid, until
 from tests.system.signing import ALICE, TRIES, at_each_prompt, forgery, genuine
 
@@ -188,7 +188,7 @@ def test_udevs_calibration_matrix_turns_a_touchscreen(admin):
 
 
 def test_a_tablet_that_the_settings_ignore_stays_the_desktops():
-    with Pen("Artist's Pen") as tablet:
+    with PenTablet("Artist's Pen") as tablet:
         assert "LIBINPUT_IGNORE_DEVICE" not in machine.udev_properties(tablet.node)
         assert tablet.node.group() == "input"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import paraph
 from paraph.client import Client
 from tests.system import machine
-from tests.system.devices.uinput import Pen
+from tests.system.devices.uinput import PenTablet
 from tests.system.machine import CAPTURE, CURRENT, INSTALLED, TERMINAL, VERIFIER, run
 from tests.system.signing import outcome_of
 
@@ -44,7 +44,7 @@ def test_a_door_reaches_over_tcp_a_verifier_whose_store_has_moved_to_postgresql(
     machine.write_settings(VERIFIER_ON_POSTGRES)
     run(INSTALLED, "restore", tmp_path / "backup", "--yes")
     machine.configure(VERIFIER_ON_POSTGRES + DOOR)
-    with Pen() as pen, Client() as client:
+    with PenTablet() as pen, Client() as client:
         machine.wait_for_pad(pen.name)
         assert outcome_of(client, pen) == "accept"
         assert machine.faults(machine.doctor()) == []

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from tests.system import machine
-from tests.system.devices.uinput import Pen
+from tests.system.devices.uinput import PenTablet
 from tests.system.machine import INSTALLED, run
 
 KEPT = [Path("/etc/paraph/store.key"), Path("/var/lib/paraph/store.db"), machine.SETTINGS]
@@ -9,7 +9,7 @@ KEPT = [Path("/etc/paraph/store.key"), Path("/var/lib/paraph/store.db"), machine
 
 def test_undo_removes_the_services_gives_back_the_pad_and_keeps_the_profiles():
     before = [path.read_bytes() for path in KEPT]
-    with Pen() as pen:
+    with PenTablet() as pen:
         assert "LIBINPUT_IGNORE_DEVICE" in machine.udev_properties(pen.node)
         run(INSTALLED, "install", "--undo", "--yes")
         assert "LIBINPUT_IGNORE_DEVICE" not in machine.udev_properties(pen.node)
