@@ -4,6 +4,7 @@ A look may accept a signature before its end, and one that lacks its start match
 a known path is a copy as well.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,6 +34,8 @@ RIDGE = 1e-3 * np.eye(3, dtype=np.float32)  # a straight line has no second axis
 TOLERANCE = 0.0096
 TOLERANCE_PER_STEP = 0.096
 KEPT_SHARE = 0.9  # of the aligned points, so that an added tick hides nothing
+# Among more outlines an honest signature finds a closer one by chance, so the tolerance shrinks.
+USUAL_MEMORY, TIGHTENING = 25, 0.03
 HOPELESS = (4.0, 1.5)  # before each fine round, in tolerances
 
 
@@ -71,7 +74,7 @@ def unlikeness(probe: bytes, known: Sequence[bytes]) -> float:
         fits = [(*_fit(ours[at], theirs[at], alignments[at][1][0]), at) for at in closest]
         affine, gap, best = min(fits, key=lambda fit: fit[1])
         found.append(_refined(ours[best], affine, gap, theirs[best]))
-    return min(found)
+    return min(found) * math.pow(max(len(known) / USUAL_MEMORY, 1), TIGHTENING)
 
 
 def _part(outline: Outlines, span: Span) -> Floats:
