@@ -84,6 +84,33 @@ class Reason(StrEnum):
         "the profile has no pen references",
         Outcome.NOT_ENROLLED,
     )
+    SUSPENDED = "suspended", Category.DECISION, "this person is suspended", Outcome.NOT_ENROLLED
+    NOT_STARTED = (
+        "before-first-day",
+        Category.DECISION,
+        "this person's first day has not come",
+        Outcome.NOT_ENROLLED,
+    )
+    LEFT = (
+        "after-last-day",
+        Category.DECISION,
+        "this person's last day has passed",
+        Outcome.NOT_ENROLLED,
+    )
+    WRONG_DOOR = (
+        "wrong-door",
+        Category.DECISION,
+        "this person may not use this door",
+        Outcome.NOT_ENROLLED,
+    )
+    UNKNOWN_BADGE = (
+        "unknown-badge",
+        Category.DECISION,
+        "nobody holds this badge",
+        Outcome.NOT_ENROLLED,
+    )
+    WRONG_PIN = "wrong-pin", Category.DECISION, "the PIN is wrong", Outcome.REJECT
+    PIN = "pin", Category.DECISION, "a PIN was typed instead of a signature"  # only in the trail
     NO_SIGNATURE = "no-signature", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
     UNFINISHED = (
         "unfinished",

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from paraph.badges import canonical as canonical
 from paraph.errors import InputError
 
 MAX_LIST_BYTES = 32_000_000
@@ -19,12 +20,6 @@ _ZERO_DECIMALS = re.compile(r"(\d[\d.,' ]*)[.,]00?")
 class Holder(NamedTuple):
     user: str
     name: str | None
-
-
-def canonical(badge: str) -> str:
-    """Without case, separators and leading zeros, which readers and spreadsheets do not keep."""
-    characters = re.sub(r"[\W_]", "", badge).upper()
-    return characters.lstrip("0") or characters[:1]
 
 
 def read_badge_list(path: Path) -> dict[str, Holder]:

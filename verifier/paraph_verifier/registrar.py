@@ -71,31 +71,42 @@ class Registrar:
     def commit(self, application: Application, new: Sequence[Specimen], pad: str | None) -> User:
         request = application.request
         with self._store.writing() as transaction:
-            person = _current(transaction, request)
-            if _version(person) != application.version:
-                raise Refused(Reason.PROFILE_CHANGED)
-            drops_ink = request.mode != "add" and people.exists(transaction, request.user)
-            if person is None:
-                if drops_ink:  # the id's next holder inherits nothing from the former
-                    erase_person(transaction, request.user, "expire", application.actor)
-                person = people.create(transaction, request.user, request.consent)
-                people.set_references(transaction, person, new)
-            else:
-                _change_references(transaction, person, request, new)
-            by_default = (
-                None if person.expiry or request.mode == "add" else self._settings.profile_days
-            )
-            if days := request.expires_in_days or by_default:
-                person.expiry = transaction.moment.expiry_after(days)
-            people.amend(transaction, person)
-            entry = audit.Entry("enroll", person.pseudonym, "done", request.mode)
-            audit.append(transaction, entry._replace(pad=pad, actor=application.actor))
-            if request.mode == "add" and days:
-                record_expiry(transaction, person, days, application.actor)
+            drops_ink = request.mode != "add" and people.has_references(transaction, request.user)
+            person = self.write(transaction, application, new, pad)
             user = describe(transaction, person, self._settings)
         if drops_ink:
             self._store.database.scrub()
         return user
+
+    def write(
+        self,
+        transaction: Transaction,
+        application: Application,
+        new: Sequence[Specimen],
+        pad: str | None,
+    ) -> Person:
+        request = application.request
+        person = _current(transaction, request)
+        if _version(person) != application.version:
+            raise Refused(Reason.PROFILE_CHANGED)
+        if person is None:
+            if people.exists(transaction, request.user):  # its next holder inherits nothing
+                erase_person(transaction, request.user, "expire", application.actor)
+            person = people.create(transaction, request.user)
+        if person.is_enrolled:
+            _change_references(transaction, person, request, new)
+        else:
+            people.give_first_consent(transaction, person, request.consent)
+            people.set_references(transaction, person, new)
+        by_default = None if person.expiry or request.mode == "add" else self._settings.profile_days
+        if days := request.expires_in_days or by_default:
+            person.expiry = transaction.moment.expiry_after(days)
+        people.amend(transaction, person)
+        entry = audit.Entry("enroll", person.pseudonym, "done", request.mode)
+        audit.append(transaction, entry._replace(pad=pad, actor=application.actor))
+        if request.mode == "add" and days:
+            record_expiry(transaction, person, days, application.actor)
+        return person
 
     def record_refusal(self, user: str, actor: str, reason: Reason) -> None:
         with self._store.writing() as transaction:
@@ -111,7 +122,9 @@ class Registrar:
 
 def _version(person: Person | None) -> str | None:
     """Each write of references gives them a new name."""
-    return person.parts.get(people.REFERENCES.name, person.pseudonym) if person else None
+    if person is None or not person.is_enrolled:
+        return None
+    return person.parts.get(people.REFERENCES.name, person.pseudonym)
 
 
 def _current(transaction: Transaction, request: Enroll) -> Person | None:
@@ -120,6 +133,8 @@ def _current(transaction: Transaction, request: Enroll) -> Person | None:
     has_expired = person is not None and people.has_expired(transaction, person)
     if request.mode == "new":
         if person and not has_expired:
+            if not person.is_enrolled:
+                return person
             advice = "pass --add to add references, or --replace to start again"
             raise Refused(Reason.ALREADY_ENROLLED, f"{user} is enrolled already; {advice}")
         check_new_name(user, "an id")
@@ -127,7 +142,7 @@ def _current(transaction: Transaction, request: Enroll) -> Person | None:
     if has_expired:
         advice = "enroll the id as a new one, or first extend it with `paraph users expiry`"
         raise Refused(Reason.NOT_ENROLLED, f"the profile of {user} has expired; {advice}")
-    if person is None:
+    if person is None or not person.is_enrolled:
         raise not_enrolled(user)
     return person
 

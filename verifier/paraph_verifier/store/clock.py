@@ -5,6 +5,7 @@ date can tell how long none ran. Such a gap counts at once towards refusing what
 towards erasing it only when it has proved true.
 """
 
+import datetime
 import math
 import time
 
@@ -154,6 +155,14 @@ class Moment(msgspec.Struct, frozen=True):
             return expiry.span_s - calendar.age_s(expiry.start_clock_s, self.clock_s, proved=proved)
         position = calendar.position(self.clock_s, proved=proved) - calendar.proved_lag_s
         return expiry.at - (min if proved else max)(position, self.date)
+
+    def latest_day(self) -> datetime.date:
+        """What has ended by this local day counts as ended, even if the date was set back."""
+        return datetime.date.fromtimestamp(-self.remaining_s(Expiry(0.0)))
+
+    def earliest_day(self) -> datetime.date:
+        """What begins after this local day has not begun, even if the date has jumped ahead."""
+        return datetime.date.fromtimestamp(-self.remaining_s(Expiry(0.0), proved=True))
 
     def date_of(self, expiry: Expiry) -> float:
         date = self.date + self.remaining_s(expiry)

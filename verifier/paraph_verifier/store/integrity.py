@@ -45,8 +45,9 @@ def damaged_places(transaction: Transaction) -> list[RecordPlace]:
     return damaged
 
 
-def named_places(person: people.Person) -> list[RecordPlace]:
-    indexes = [RecordPlace(kind.name, name) for kind, name in people.index_entries(person)]
+def named_places(transaction: Transaction, person: people.Person) -> list[RecordPlace]:
+    entries = people.index_entries(transaction, person)
+    indexes = [RecordPlace(kind.name, name) for kind, name in entries]
     return [*indexes, *map(RecordPlace._make, person.parts.items())]
 
 
@@ -56,7 +57,7 @@ def unclaimed_places(transaction: Transaction) -> tuple[set[RecordPlace], set[Re
         place
         for _, person in transaction.scan(people.PERSON)
         if person
-        for place in named_places(person)
+        for place in named_places(transaction, person)
     }
     kinds = (*people.PARTS, *people.INDEXES)
     present = {RecordPlace(kind.name, name) for kind in kinds for name in transaction.names(kind)}

@@ -5,20 +5,31 @@ Both sides are drafts of one store. The rules know no kinds of record, only thes
 - A damaged record of any kind is taken from the backup.
 - A missing record of a lasting kind is taken from the backup, unless it is marked as deleted.
 - A person moves with all the records under their handle, and their index records.
+- A person's details are those of the side that changed them last, or what both sides allow.
 """
 
 import pkgutil
+from collections import Counter
 from collections.abc import Collection
 from importlib import import_module
 from typing import Any
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from paraph.errors import InputError
 from paraph_verifier import store as store_package
 from paraph_verifier.matching.replay import fingerprint
-from paraph_verifier.store import audit, integrity, peer_keys, people, reviews, trail_merging
+from paraph_verifier.store import (
+    audit,
+    details,
+    integrity,
+    peer_keys,
+    people,
+    reviews,
+    trail_merging,
+)
 from paraph_verifier.store.clock import EARLIEST_DATE, Calendar
 from paraph_verifier.store.people import ALIAS, PERSON, REFERENCES, Person
 from paraph_verifier.store.records import CALENDAR, DELETED, Kind, RecordPlace, Transaction
@@ -35,6 +46,7 @@ class Changes(msgspec.Struct):
     brought_back: list[str] = []
     left_out: list[str] = []
     must_enroll_again: list[str] = []
+    suspended: list[str] = []
     audit_records_added: int = 0
     audit_records_damaged: int = 0
 
@@ -68,6 +80,7 @@ def drop_incomplete(store: Transaction, changes: Changes) -> None:
     """Take out what damage has left of things that cannot be made whole."""
     for name in reviews.incomplete(store):
         reviews.remove(store, name)
+    _settle_details(store, changes)
     unclaimed, absent = integrity.unclaimed_places(store)
     for place in unclaimed:
         alias = store.get(ALIAS, place.name) if place.kind == ALIAS.name else None
@@ -77,15 +90,43 @@ def drop_incomplete(store: Transaction, changes: Changes) -> None:
                 store.drop(own)
         store.drop(place)
     for _, person in store.scan(PERSON):
-        if person and absent.intersection(integrity.named_places(person)):
+        if person and absent.intersection(integrity.named_places(store, person)):
             people.drop_damaged_parts(store, person)
             _save(store, person)
-            if REFERENCES.name not in person.parts:
+            if person.is_enrolled and REFERENCES.name not in person.parts:
                 changes.must_enroll_again.append(person.user)
 
 
+def _settle_details(store: Transaction, changes: Changes) -> None:
+    """Nobody keeps details that are known to be outdated, or a badge that another has too."""
+    everyone = [person for _, person in store.scan(PERSON) if person]
+    marks = set(store.names(DELETED))
+    for person in everyone:
+        if str(details.stamp_place(person)) in marks:
+            details.withhold(store, person)
+            people.save(store, person)
+            changes.suspended.append(person.user)
+    holders = Counter(badge for person in everyone for badge in person.details.badges)
+    for person in everyone:
+        badges = tuple(badge for badge in person.details.badges if holders[badge] == 1)
+        if badges != person.details.badges:
+            details.change(store, person, replace(person.details, badges=badges), person.pin)
+            people.save(store, person)
+        for badge in badges:
+            if not details.badge_holder(store, badge):
+                _save(store, person)
+
+
+def end_pins(store: Transaction) -> None:
+    """Where nothing is known of the time after the backup, any of them may have been ended."""
+    for _, person in store.scan(PERSON):
+        if person and person.pin:
+            person.pin = None
+            people.save(store, person)
+
+
 def _save(store: Transaction, person: Person) -> None:
-    for kind, name in people.index_entries(person):
+    for kind, name in people.index_entries(store, person):
         store.put(kind, name, people.Alias(person.user))
     people.save(store, person)
 
@@ -170,6 +211,7 @@ class Merge:
             kept = None
         if saved is None:
             return
+        self._agree_on_details(saved, kept)
         if saved.user in self._bring_back:
             self._return(saved, kept)
         elif self._is_erased(saved) or self._is_superseded(saved, kept):
@@ -182,6 +224,34 @@ class Merge:
         else:
             self._complete(kept, saved)
 
+    def _agree_on_details(self, saved: Person, kept: Person | None) -> None:
+        """Whichever copy stays gets the same ones. `_settle_details` withholds outdated ones."""
+        store = self._store
+        if kept is None or kept.pseudonym != saved.pseudonym:
+            # The trail bears witness too, as a mark can be lost along with the person.
+            if self._has_since(saved, trail.c.action.in_(details.ACTIONS)):
+                store.put(DELETED, str(details.stamp_place(saved)), None)
+            saved.details_stamp = details.stamp_place(saved).name  # it may get a new pseudonym
+            free = tuple(b for b in saved.details.badges if self._is_free(b))
+            saved.details = replace(saved.details, badges=free)
+            saved.pin = None if self._is_erased(saved) else saved.pin
+            if kept and saved.user in self._bring_back and not kept.is_enrolled:
+                details.copy(kept, saved)
+            return
+        if details.stamp_place(kept) == details.stamp_place(saved):
+            return
+        if not details.is_outdated(store, saved):
+            if details.is_outdated(store, kept):
+                details.copy(saved, kept)
+            elif self._backup_knows_more:  # each side has changed them, unknown to the other
+                details.change(store, kept, details.stricter(kept.details, saved.details), None)
+            people.save(store, kept)
+        details.copy(kept, saved)
+
+    def _is_free(self, badge: str) -> bool:
+        store = self._store
+        return not (details.is_withdrawn(store, badge) or details.badge_holder(store, badge))
+
     def _is_superseded(self, saved: Person, kept: Person | None) -> bool:
         """By another holder of the id, or by an erasure of which no trace can be expected."""
         if kept:
@@ -192,24 +262,29 @@ class Merge:
     def _is_outdated(self, saved: Person) -> bool:
         """Whether taking it would undo a new expiry or new references, which only the trail has."""
         replaced = sa.and_(trail.c.action == "enroll", trail.c.reason == "replace")
+        return self._has_since(saved, sa.or_(replaced, trail.c.action == "set-expiry"))
+
+    def _has_since(self, saved: Person, condition: sa.ColumnElement[bool]) -> bool:
         query = sa.select(trail.c.serial).where(
             trail.c.pseudonym == saved.pseudonym,
             trail.c.serial > self._backup.state.audit_head.serial,
-            sa.or_(replaced, trail.c.action == "set-expiry"),
+            condition,
         )
         return not self._backup_knows_more and self._store.connection.scalar(query) is not None
 
     def _return(self, saved: Person, kept: Person | None) -> None:
         if people.has_expired(self._backup, saved):
             raise InputError(f"the backup's profile of {saved.user} has expired; enroll them again")
-        if kept and kept.pseudonym != saved.pseudonym:
+        if kept and kept.pseudonym != saved.pseudonym and not kept.is_enrolled:
+            saved.pseudonym, kept = kept.pseudonym, None  # an import has added the id again
+        elif kept and kept.pseudonym != saved.pseudonym:
             if kept.parts.get(REFERENCES.name) == saved.parts.get(REFERENCES.name):
                 return  # brought back already
             raise InputError(f"{saved.user} has been enrolled anew since; erase that profile first")
         if self._is_erased(saved):  # its mark stays, and its old records stay unlinked
             saved.pseudonym = people.new_pseudonym()
         if kept:
-            saved.lockout, saved.consents = kept.lockout, people.consents(kept)
+            saved.lockout, saved.consents = kept.lockout, people.consents(kept) or saved.consents
             saved.scan_lockout = kept.scan_lockout
         self._adopt(saved, kept)
         people.amend(self._store, saved)
@@ -240,16 +315,14 @@ class Merge:
             drift_s = backup.moment.remaining_s(saved.expiry) - store.moment.remaining_s(
                 saved.expiry
             )
-            saved.expiry = msgspec.structs.replace(
-                saved.expiry, span_s=saved.expiry.span_s + drift_s
-            )
+            saved.expiry = replace(saved.expiry, span_s=saved.expiry.span_s + drift_s)
         self._set_fingerprints(saved, known)
         _save(store, saved)
 
     def _complete(self, kept: Person, saved: Person) -> None:
         store = self._store
-        lost = [place for place in integrity.named_places(kept) if not store.has(place)]
-        has_references = REFERENCES.name in kept.parts
+        lost = [place for place in integrity.named_places(store, kept) if not store.has(place)]
+        has_references = REFERENCES.name in kept.parts or not kept.is_enrolled
         if not lost and has_references and not self._backup_knows_more:
             return
         for place in lost:
@@ -257,7 +330,7 @@ class Merge:
         if not store.has(RecordPlace(REFERENCES.name, kept.parts.get(REFERENCES.name, ""))):
             # References that have been replaced since are not put back unasked.
             people.drop_damaged_parts(self._backup, saved)
-            if saved.enrolled_at == kept.enrolled_at:
+            if saved.is_enrolled and saved.enrolled_at == kept.enrolled_at:
                 people.set_references(
                     store, kept, people.read_part(self._backup, saved, REFERENCES)
                 )

@@ -6,11 +6,13 @@ and a restore moves it with them. A record that leads from another name to a per
 
 import os
 from collections.abc import Sequence
+from datetime import date
 from typing import Any, TypeVar
 
 import msgspec
 
 from paraph.messages.admin import DatedConsent
+from paraph.messages.people import Details
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 from paraph_verifier.policy.lockout import Lockout
@@ -27,6 +29,15 @@ HANDLE_LENGTH = 32
 Item = TypeVar("Item")
 
 
+class Pin(msgspec.Struct, frozen=True):
+    salt: bytes
+    digest: bytes
+    last_day: date
+
+    def __repr__(self) -> str:
+        return "<Pin>"
+
+
 class Person(msgspec.Struct):
     user: str
     pseudonym: str
@@ -41,6 +52,14 @@ class Person(msgspec.Struct):
     consents: tuple[DatedConsent, ...] = ()  # schema 0001 kept only `consent`
     amended_serial: int = 0  # of two copies of a person, a restore keeps the one amended later
     scan_lockout: Lockout = Lockout()
+    details: Details = Details()
+    pin: Pin | None = None
+    details_stamp: str = ""
+
+    @property
+    def is_enrolled(self) -> bool:
+        """An admin may add a person before they have consented and signed."""
+        return bool(self.consent)
 
     def lockout_for(self, *, scan: bool) -> Lockout:
         """Beside pen references, scans count apart: forged cheques must not shut a door."""
@@ -54,24 +73,30 @@ class Person(msgspec.Struct):
 
 
 class Alias(msgspec.Struct, frozen=True):
-    """All that links the audit trail to a person."""
+    """Leads to a person. Under a pseudonym, it is all that links the audit trail to them."""
 
     user: str
 
 
 PERSON = Kind[Person]("person", Person)
 ALIAS = Kind[Alias]("alias", Alias, lasting=True)
+BADGE = Kind[Alias]("badge", Alias, lasting=True)
 REFERENCES = Kind[tuple[Specimen, ...]]("references", tuple[Specimen, ...], compressed=True)
 REFRESHED = Kind[tuple[Signature, ...]]("refreshed", tuple[Signature, ...], compressed=True)
 FINGERPRINTS = Kind[tuple[bytes, ...]]("fingerprints", tuple[bytes, ...])
 OLDER_FINGERPRINTS = Kind[tuple[bytes, ...]]("older-fingerprints", tuple[bytes, ...])
 PARTS: Sequence[Kind[Any]] = (REFERENCES, REFRESHED, FINGERPRINTS, OLDER_FINGERPRINTS)
-INDEXES = (ALIAS,)
+INDEXES = (ALIAS, BADGE)
 
 
-def index_entries(person: Person) -> list[tuple[Kind[Alias], str]]:
+def index_entries(transaction: Transaction, person: Person) -> list[tuple[Kind[Alias], str]]:
     """The kind and name of each index record that leads to this person."""
-    return [(ALIAS, person.pseudonym)]
+    badges = [(BADGE, badge_name(transaction, badge)) for badge in person.details.badges]
+    return [(ALIAS, person.pseudonym), *badges]
+
+
+def badge_name(transaction: Transaction, badge: str) -> str:
+    return derive(transaction.secret_for("badges"), badge.encode()).hex()[:HANDLE_LENGTH]
 
 
 def handle(transaction: Transaction, user: str) -> str:
@@ -92,14 +117,22 @@ def new_pseudonym() -> str:
 
 
 def consents(person: Person) -> tuple[DatedConsent, ...]:
+    if not person.is_enrolled:
+        return ()
     return person.consents or (DatedConsent(person.enrolled_at, person.consent, "new"),)
 
 
-def create(transaction: Transaction, user: str, consent: str) -> Person:
-    person = Person(user, new_pseudonym(), transaction.now, consent)
-    person.consents = (DatedConsent(transaction.now, consent, "new"),)
+def create(transaction: Transaction, user: str, consent: str = "") -> Person:
+    person = Person(user, new_pseudonym(), transaction.now, "")
+    if consent:
+        give_first_consent(transaction, person, consent)
     transaction.add(ALIAS, person.pseudonym, Alias(user))
     return person
+
+
+def give_first_consent(transaction: Transaction, person: Person, consent: str) -> None:
+    person.enrolled_at, person.consent = transaction.now, consent
+    person.consents = (DatedConsent(transaction.now, consent, "new"),)
 
 
 def save(transaction: Transaction, person: Person) -> None:
@@ -180,7 +213,7 @@ def erase(transaction: Transaction, user: str) -> str | None:
     """Remove all of a person's records, even damaged ones, and return their pseudonym."""
     name = handle(transaction, user)
     try:
-        entries = index_entries(transaction.require(PERSON, name))
+        entries = index_entries(transaction, transaction.require(PERSON, name))
     except Tampered:
         entries = [
             (kind, found)
@@ -198,3 +231,7 @@ def erase(transaction: Transaction, user: str) -> str | None:
 def exists(transaction: Transaction, user: str) -> bool:
     """Also where damage has left only a part of the profile."""
     return any(transaction.names(kind, handle(transaction, user)) for kind in (PERSON, *PARTS))
+
+
+def has_references(transaction: Transaction, user: str) -> bool:
+    return bool(transaction.names(REFERENCES, handle(transaction, user)))

@@ -315,6 +315,7 @@ class _Restore:
             else:
                 changes = merging.Changes(audit_records_damaged=trail_merging.mend(store, None))
                 merging.mend_calendar(store, None)
+                merging.end_pins(store)
                 if self._unreadable:
                     unreadable.repeat_deletions(
                         self._unreadable, store, request.bring_back, request.actor, changes

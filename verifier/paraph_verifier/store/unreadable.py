@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from paraph_verifier.store import audit, merging, people
+from paraph_verifier.store import audit, details, merging, people
 from paraph_verifier.store.records import DELETED, RecordPlace, Transaction
 
 SUFFIX = ".unreadable"
@@ -35,6 +35,9 @@ def repeat_deletions(
 ) -> None:
     """Delete from the backup what the file has marked as deleted."""
     marks = set(_marks(store))
+    for _, person in backup.scan(people.PERSON):
+        if person and str(place := details.stamp_place(person)) in marks:
+            backup.put(DELETED, str(place), None)
     for kind in merging.lasting_kinds():
         for name in backup.names(kind):
             if str(RecordPlace(kind.name, name)) not in marks:
