@@ -39,6 +39,8 @@ COMMANDS = {
         "keys": "Rotate the store key; issue and revoke keys for remote doors",
         "date": "Show whether the verifier's date is in doubt, or confirm it",
         "receipt": "Check a receipt against the verifier's public key",
+        "tills": "Add, list and revoke the keys of tills",
+        "evidence": "Write one page about a sale, for a dispute",
     },
     "Files": {
         "compare": "Score a signature against reference files",

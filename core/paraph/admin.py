@@ -1,5 +1,6 @@
 """The admin role: enroll, submit files, see scores, export and erase."""
 
+import secrets
 from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Any, Literal
 
@@ -10,6 +11,7 @@ from paraph.client import AsyncClient, Client, OnEvent, Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
 from paraph.messages.client import Result
+from paraph.messages.sales import TILL_KEY_PREFIX, Scope
 from paraph.reasons import Reason
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
@@ -127,6 +129,24 @@ class AsyncAdmin(AsyncClient):
     async def keys(self) -> m.Keys:
         return await self._ask(m.ListKeys(), m.Keys)
 
+    async def add_till(self, name: str, scopes: Sequence[Scope]) -> str:
+        """Returns the till's key, which cannot be read again."""
+        key = TILL_KEY_PREFIX + secrets.token_urlsafe(32)
+        await self._ask(m.AddTill(name, tuple(scopes), key), m.Done)
+        return key
+
+    async def revoke_till(self, name: str) -> None:
+        await self._ask(m.RevokeTill(name), m.Done)
+
+    async def tills(self) -> tuple[m.TillInfo, ...]:
+        return (await self._ask(m.ListTills(), m.TillList)).tills
+
+    async def sale(self, reference: str, serial: int | None = None) -> m.SaleEvidence:
+        return await self._ask(m.ShowSale(reference, serial), m.SaleEvidence)
+
+    async def erase_sale(self, reference: str, serial: int | None = None) -> None:
+        await self._ask(m.EraseSale(reference, serial), m.Done)
+
 
 class Admin(Client):
     """`AsyncAdmin` for programs without asyncio."""
@@ -151,6 +171,11 @@ class Admin(Client):
     issue_key = blocking(AsyncAdmin.issue_key)
     revoke_key = blocking(AsyncAdmin.revoke_key)
     keys = blocking(AsyncAdmin.keys)
+    add_till = blocking(AsyncAdmin.add_till)
+    revoke_till = blocking(AsyncAdmin.revoke_till)
+    tills = blocking(AsyncAdmin.tills)
+    sale = blocking(AsyncAdmin.sale)
+    erase_sale = blocking(AsyncAdmin.erase_sale)
 
     def audit(self, *, limit: int | None = None, **filters: Any) -> Iterator[m.AuditRecord]:
         for page in self.each(self.wrapped.audit_pages(limit=limit, **filters)):

@@ -72,10 +72,7 @@ class AsyncClient:
     ) -> Result:
         """Ask `user` to sign, and wait for the outcome. Any failure is the outcome `error`."""
         claim = Claim(user, pad, timeout_s, reference, picture, conceal)
-        try:
-            return await self._decision(claim, on_event)
-        except Refused as refusal:
-            return Result(Outcome.ERROR, refusal.reason, str(refusal))
+        return await self._outcome(claim, on_event)
 
     def cancel(self) -> None:
         """End the open attempt, if there is one. A signature that has arrived is still judged."""
@@ -91,6 +88,12 @@ class AsyncClient:
 
     async def status(self) -> Status:
         return await self._ask(GetStatus(), Status)
+
+    async def _outcome(self, request: Message, on_event: OnEvent | None) -> Result:
+        try:
+            return await self._decision(request, on_event)
+        except Refused as refusal:
+            return Result(Outcome.ERROR, refusal.reason, str(refusal))
 
     async def _decision(self, request: Message, on_event: OnEvent | None = None) -> Result:
         try:

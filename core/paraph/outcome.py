@@ -12,3 +12,7 @@ class Outcome(StrEnum):
     TIMEOUT = "timeout"
     CANCELLED = "cancelled"
     ERROR = "error"
+    # Only for sales in which nobody is verified.
+    CAPTURED = "captured"
+    ENROLLED = "enrolled"
+    REFUSED = "refused"

@@ -15,6 +15,8 @@ SETTINGS = "paraph.toml"
 STORE_KEY = "store.key"
 DATABASE_PASSWORD = "database.password"
 TERMINAL_TOKEN = "terminal.token"
+TLS_CERTIFICATE = "terminal.crt"
+TLS_KEY = "terminal.key"
 
 
 class Places(NamedTuple):
@@ -50,9 +52,8 @@ class Places(NamedTuple):
     def owns(self, path: Path) -> bool:
         """Whether this is, or would be taken for, the store, its journal, a key or the settings."""
         stems = [self.store, self.first_start]
-        stems += [
-            self.config / name for name in (SETTINGS, STORE_KEY, DATABASE_PASSWORD, TERMINAL_TOKEN)
-        ]
+        names = (SETTINGS, STORE_KEY, DATABASE_PASSWORD, TERMINAL_TOKEN, TLS_CERTIFICATE, TLS_KEY)
+        stems += [self.config / name for name in names]
         own = [os.path.realpath(stem) for stem in stems]
         return re.sub(r"-(wal|shm|journal)$|\.retired-\w+$", "", os.path.realpath(path)) in own
 
@@ -63,15 +64,22 @@ class Places(NamedTuple):
             return Path(folder, name)
         return self.config / name
 
+    @property
+    def screen_socket(self) -> Path:
+        """Where the terminal hands the ink of the signer's page to the capture daemon."""
+        return self.run / "screen" / "socket"
+
     def socket(self, role: Role) -> Path:
         """Each role has its own folder, whose permissions say who holds the role."""
         return self.run / role / "socket"
 
     def endpoint(self, role: Role) -> str:
-        path = self.socket(role)
-        if len(bytes(path)) > MAX_SOCKET_PATH:
-            path = _short_alias(self.run.parent) / path.relative_to(self.run.parent)
-        return f"ipc://{path}"
+        return f"ipc://{self.short_enough(self.socket(role))}"
+
+    def short_enough(self, socket: Path) -> Path:
+        if len(bytes(socket)) <= MAX_SOCKET_PATH:
+            return socket
+        return _short_alias(self.run.parent) / socket.relative_to(self.run.parent)
 
 
 @cache

@@ -171,6 +171,20 @@ class Reason(StrEnum):
     WRONG_PAD = "wrong-pad", Category.MISTAKE
     TOO_MANY_PADS = "too-many-pads", Category.MISTAKE
 
+    # Why a till is turned down.
+    UNAUTHORIZED = "unauthorized", Category.MISTAKE, "this key is unknown, or has been revoked"
+    MISSING_SCOPE = "missing-scope", Category.MISTAKE
+    TICKET_EXPIRED = "ticket-expired", Category.MISTAKE, "this ticket is too old; get a new one"
+    TICKET_SPENT = "ticket-spent", Category.MISTAKE, "this ticket has been used"
+    UNKNOWN_REFERENCE = "unknown-reference", Category.MISTAKE, "no sale has that reference"
+    REFERENCE_REUSED = (
+        "reference-reused",
+        Category.MISTAKE,
+        "that reference belongs to another request",
+    )
+    SALE_ENDED = "sale-ended", Category.MISTAKE, "another attempt has ended this sale"
+    SALE_ERASED = "sale-erased", Category.MISTAKE, "that sale has ended, and has been erased"
+
     # Something is missing or broken.
     NO_PAD = "no-pad", Category.NO_PAD
     PAD_UNPLUGGED = (

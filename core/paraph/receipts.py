@@ -19,16 +19,36 @@ class BadReceipt(InputError):
     pass
 
 
-class Statement(msgspec.Struct, frozen=True, tag_field="format", tag="paraph-receipt-1"):
-    """`time` is RFC 3339 in UTC. `serial` names the audit record."""
+InkSource = Literal["pad", "screen", "app", "file"]
 
-    id: str
+
+class Shown(msgspec.Struct, frozen=True):
+    """What the till gave to be shown. Without `on_page`, no signer's page was there to show it."""
+
+    name: str | None
+    detail: str | None
+    consent: str | None
+    on_page: bool
+
+
+class Statement(msgspec.Struct, frozen=True, tag_field="format", tag="paraph-receipt-1"):
+    """`time` is RFC 3339 in UTC. `serial` names the audit record.
+
+    A capture has no `id`. Earlier releases stated nothing after `picture_sha256`.
+    """
+
+    id: str | None
     reference: str
     time: str
     outcome: Outcome
     serial: int
     picture_sha256: str | None = None
-    ink_from: Literal["pad", "file"] = "pad"
+    ink_from: InkSource = "pad"
+    verified: bool | None = None
+    pad: str | None = None
+    till: str | None = None
+    shown: Shown | None = None
+    document_sha256: str | None = None
 
 
 def picture_digest(picture_svg: str) -> str:

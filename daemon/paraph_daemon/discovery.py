@@ -6,7 +6,8 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.settings.capture import Axes, CaptureSettings, PadOptions, PadRule, SerialPad
+from paraph.places import Places
+from paraph.settings.capture import Axes, CaptureSettings, PadOptions, PadRule, ScreenPad, SerialPad
 from paraph_daemon.udev import Seen, scan
 from paraph_drivers.input.description import PadKind
 
@@ -30,6 +31,7 @@ class Found(NamedTuple):
 def find_pads(settings: CaptureSettings) -> list[Found]:
     """Every pad that is seen or that the settings name. No device is touched."""
     ports = [_named_port(pad) for pad in settings.serial]
+    ports += [_screen(settings.screen)] if settings.screen else []
     if not settings.discover and not settings.pad:
         return _with_distinct_names(ports)
     taken = {Path(pad.port).resolve() for pad in settings.serial}
@@ -48,6 +50,13 @@ def find_pads(settings: CaptureSettings) -> list[Found]:
 def _named_port(pad: SerialPad) -> Found:
     device = Seen(pad.port, pad.protocol, PadKind.PEN_TABLET, "Wacom serial tablet")
     return Found(pad.name or Path(pad.port).name[-100:], device, pad)
+
+
+def _screen(pad: ScreenPad) -> Found:
+    places = Places.find()
+    node = str(places.short_enough(places.screen_socket))
+    device = Seen(node, "screen", PadKind.TOUCHSCREEN, "The signer's page")
+    return Found(pad.name, device, PadOptions(name=pad.name))
 
 
 def _missing(rule: PadRule) -> Found:

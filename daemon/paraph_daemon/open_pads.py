@@ -130,7 +130,8 @@ class OpenPads:
 
     def _retry_later(self, slot: _Slot, now_s: float) -> None:
         slot.retry_s = now_s + slot.delay_s
-        is_named_port = isinstance(slot.found.options, SerialPad)
+        found = slot.found
+        is_named_port = isinstance(found.options, SerialPad) or found.device.driver == "screen"
         longest_s = LAST_NAMED_PORT_RETRY_S if is_named_port else LAST_RETRY_S
         slot.delay_s = min(2 * slot.delay_s, longest_s)
         self.due_s = min(self.due_s, slot.retry_s)

@@ -8,6 +8,7 @@ from paraph_daemon.discovery import Found
 from paraph_drivers.axes import UPRIGHT
 from paraph_drivers.tip import TipThresholds
 from paraph_drivers.transports.device import Device
+from paraph_drivers.transports.screen import ScreenDevice
 from paraph_drivers.transports.turned import TurnedDevice
 
 RELEASE_SHARE = 0.75  # of `press`, unless the settings say
@@ -33,6 +34,8 @@ def open_as_mounted(found: Found) -> Device:
         from paraph_drivers.transports.pen_nodes import PenNodes
 
         return PenNodes((node, *found.device.other_nodes), thresholds)
+    if driver == "screen":
+        return ScreenDevice(node)
     if driver == "evdev":
         from paraph_drivers.transports.input_node import InputDevice
 

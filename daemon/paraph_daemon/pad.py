@@ -10,13 +10,15 @@ from paraph.settings.capture import CaptureSettings
 from paraph_daemon.arming import Arming, Contact
 from paraph_daemon.verifier import Verifier
 from paraph_drivers.transports.device import Device
+from paraph_drivers.transports.screen import ScreenDevice
 
 
 class Pad:
     def __init__(self, name: str, model: str, device: Device, settings: CaptureSettings) -> None:
         width, height, units_per_mm, _ = device.surface
         width_mm = width / units_per_mm if units_per_mm else None
-        self.info = PadInfo(name, model[:200], min(height / width, 10.0), width_mm)
+        is_screen = isinstance(device, ScreenDevice)
+        self.info = PadInfo(name, model[:200], min(height / width, 10.0), width_mm, is_screen)
         self.device = device
         self._settings = settings
         self._contact = Contact()

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 from paraph.errors import Fault, InputError
 from paraph.files import private_file, write_private
+from paraph.messages.sales import TERMINAL_KEY_PREFIX
 from paraph.places import TERMINAL_TOKEN, Places
 
 MIN_TOKEN_LENGTH = 20
@@ -17,19 +18,23 @@ _LAUNCHER_START = b"<!doctype html><title>Paraph launcher</title>"
 
 
 class AccessKeys(NamedTuple):
-    """`page` sees the ink and may clear or cancel. `monitor` reads health and metrics."""
+    """`page` sees the ink and may clear or cancel. `monitor` reads health and metrics.
+
+    `sales` stands for the token towards the verifier, and never leaves the terminal otherwise.
+    """
 
     api: str
     page: str
     monitor: str
+    sales: str
 
     @classmethod
     def derive(cls, token: str) -> Self:
-        page, monitor = (
+        page, monitor, sales = (
             hmac.digest(token.encode(), purpose, "sha256").hex()[:40]
-            for purpose in (b"page", b"monitor")
+            for purpose in (b"page", b"monitor", b"sales")
         )
-        return cls(token, page, monitor)
+        return cls(token, page, monitor, TERMINAL_KEY_PREFIX + sales)
 
     def __repr__(self) -> str:
         return "<AccessKeys>"

@@ -1,4 +1,4 @@
-"""What an accept sets off: a relay pulse and a command."""
+"""The relay, which an accept pulses, and the hook, which runs a command."""
 
 import asyncio
 import logging
@@ -14,7 +14,7 @@ import msgspec
 from paraph.errors import Fault, InputError
 from paraph.settings.terminal import HookSettings, RelaySettings
 from paraph_terminal import relay
-from paraph_terminal.signing_request import SigningRequest
+from paraph_terminal.notices import Notice
 
 MAX_RUNNING_HOOKS = 16
 # These speak to systemd for the terminal, or lead to its keys.
@@ -29,8 +29,9 @@ class Relay:
         assert keeper.stdout
         self._orders, self._reports = keeper.stdin, keeper.stdout
 
-    def pulse(self, _: SigningRequest) -> None:
-        self._orders.write(relay.order())
+    def hear(self, notice: Notice) -> None:
+        if notice.event == "accept":
+            self._orders.write(relay.order())
 
     async def report(self) -> None:
         """Returns once the keeper is ready. Called again, it waits for the keeper to fail."""
@@ -68,11 +69,13 @@ class Hook:
         self._on_failure = on_failure
         self._running: set[asyncio.Task[None]] = set()
 
-    def start(self, attempt: SigningRequest) -> None:
+    def hear(self, notice: Notice) -> None:
+        if notice.event not in self._settings.events:
+            return
         if len(self._running) >= MAX_RUNNING_HOOKS:
             self._fail(f"was skipped, as {MAX_RUNNING_HOOKS} are still running")
             return
-        task = asyncio.create_task(self._run(_event(attempt)))
+        task = asyncio.create_task(self._run(msgspec.json.encode(notice) + b"\n"))
         self._running.add(task)
         task.add_done_callback(self._running.discard)
 
@@ -106,16 +109,3 @@ class Hook:
     def _fail(self, how: str) -> None:
         log.error("the hook %s", how)
         self._on_failure()
-
-
-def _event(attempt: SigningRequest) -> bytes:
-    assert attempt.result
-    event = {
-        "id": attempt.user,
-        "outcome": attempt.result.outcome,
-        "time": attempt.ended_at,
-        "source": attempt.source,
-        "reference": attempt.reference,
-        "receipt": attempt.result.receipt,
-    }
-    return msgspec.json.encode(event) + b"\n"

@@ -1,74 +1,105 @@
 """The terminal's addresses, and which key opens each."""
 
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+from fastapi import APIRouter, FastAPI, Request, Response
 from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
 
-from paraph.web.exchange import acting, answer
-from paraph.web.guard import needs_key
-from paraph.web.server import application
-from paraph_terminal import metrics, openapi
-from paraph_terminal.api import Api
+from paraph.messages.client import PinDigits
+from paraph.messages.sales import CheckKey, KeyHolds
+from paraph.web.exchange import Strict, acting, answer, done, read_body
+from paraph.web.guard import needs_key, require_key
+from paraph.web.server import REFUSALS, application
+from paraph_terminal import metrics
+from paraph_terminal.api.endpoints import BEARER, Endpoints, refusals
+from paraph_terminal.api.models import Health
+from paraph_terminal.api.sales import Sales
 from paraph_terminal.keys import AccessKeys
-from paraph_terminal.terminal import CheckDevices, Terminal
+from paraph_terminal.screen_pad import ScreenPad
+from paraph_terminal.terminal import Terminal
+
+HERE = Path(__file__).parent
+API_PREFIX = "/v1/"  # all that the pages of allowed origins may call
 
 
-def terminal_app(
-    terminal: Terminal, api: Api, keys: AccessKeys, check_devices: CheckDevices | None = None
+def local_app(
+    terminal: Terminal, api: FastAPI, keys: AccessKeys, screen: ScreenPad | None = None
 ) -> Starlette:
-    routes = [
-        *_page_routes(terminal, keys),
-        *_api_routes(api, keys),
-        *_monitor_routes(terminal, keys, check_devices),
-    ]
-    return application(Path(__file__).parent / "static" / "signer.html", routes)
+    """The signer's page, and the API behind it."""
 
+    async def pin(request: Request) -> Response:
+        terminal.type_pin((await read_body(request, Pin)).digits)
+        return done()
 
-def _page_routes(terminal: Terminal, keys: AccessKeys) -> list[Route]:
-    return [
+    actions = {
+        "/clear": acting(terminal.clear),
+        "/done": acting(terminal.done),
+        "/cancel": acting(terminal.cancel),
+        "/pin": pin,
+        **({"/pointer": screen.endpoint} if screen else {}),
+    }
+    routes: list[BaseRoute] = [
         Route("/feed", needs_key(terminal.feed.endpoint, keys.page)),
-        Route("/clear", needs_key(acting(terminal.clear), keys.page), methods=["POST"]),
-        Route("/done", needs_key(acting(terminal.done), keys.page), methods=["POST"]),
-        Route("/cancel", needs_key(acting(terminal.cancel), keys.page), methods=["POST"]),
+        *(
+            Route(path, needs_key(act, keys.page), methods=["POST"])
+            for path, act in actions.items()
+        ),
+        Mount("", api),
     ]
+    return application(HERE / "static" / "signer.html", routes)
 
 
-def _api_routes(api: Api, keys: AccessKeys) -> list[Route]:
-    async def description(_: Request) -> Response:
-        return answer(openapi.describe())
-
-    one = "/v1/attempts/{reference:path}"
-    return [
-        Route("/v1/attempts", needs_key(api.start, keys.api), methods=["POST"]),
-        Route(one, needs_key(api.show, keys.api)),
-        Route(one, needs_key(api.cancel, keys.api), methods=["DELETE"]),
-        Route("/v1/receipt-key", needs_key(api.receipt_key, keys.api)),
-        Route("/openapi.json", needs_key(description, keys.api)),
-    ]
+class Pin(Strict, frozen=True):
+    digits: PinDigits
 
 
-def _monitor_routes(
-    terminal: Terminal, keys: AccessKeys, check_devices: CheckDevices | None
-) -> list[Route]:
-    async def check() -> dict[str, bool]:
-        devices = await check_devices() if check_devices else {}
-        return {"verifier": terminal.status is not None, "pad": terminal.has_pad, **devices}
+def api_app(terminal: Terminal, sales: Sales, keys: AccessKeys) -> FastAPI:
+    api = FastAPI(
+        title="Paraph terminal",
+        version=version("paraph"),
+        summary="Ask for a signature, and get an outcome with a signed receipt.",
+        openapi_url=None,
+        exception_handlers=REFUSALS,
+        redirect_slashes=False,
+    )
+    tills = Endpoints(terminal, sales).router(keys)
 
-    async def health(_: Request) -> Response:
-        parts = await check()
-        ok = all(parts.values())
-        return answer({"ok": ok, "parts": parts}, 200 if ok else 503)
+    @tills.get("/openapi.json", include_in_schema=False)
+    async def description(request: Request) -> Response:
+        if request.state.key != keys.sales:
+            await sales.ask(CheckKey(request.state.key), KeyHolds)
+        return answer(api.openapi())
 
-    async def figures(_: Request) -> Response:
-        text = terminal.metrics.render(
-            await check(), is_signing=terminal.is_signing, pages=terminal.feed.viewers
-        )
-        return Response(text, media_type=metrics.CONTENT_TYPE)
+    api.include_router(tills)
+    api.include_router(_monitoring(terminal, keys))
+    modules = StaticFiles(directory=HERE / "api" / "js", packages=[("paraph.web", "static")])
+    api.mount(f"{API_PREFIX}js", modules)
+    return api
 
-    return [
-        Route("/health", needs_key(health, keys.api, keys.monitor)),
-        Route("/metrics", needs_key(figures, keys.api, keys.monitor)),
-    ]
+
+def _monitoring(terminal: Terminal, keys: AccessKeys) -> APIRouter:
+    router = APIRouter(dependencies=[BEARER], responses=refusals(401, 403))
+    failing: dict[int | str, dict[str, Any]] = {503: {"model": Health}}
+    text: dict[int | str, dict[str, Any]] = {200: {"content": {"text/plain": {}}}}
+
+    @router.get("/health", operation_id="health", responses=failing)
+    async def health(request: Request, response: Response) -> Health:
+        """Whether every part works. It takes the token or the monitor key."""
+        require_key(request, keys.api, keys.monitor)
+        parts = await terminal.check_parts()
+        response.status_code = 200 if all(parts.values()) else 503
+        return Health(ok=all(parts.values()), parts=parts)
+
+    @router.get("/metrics", operation_id="metrics", response_class=Response, responses=text)
+    async def figures(request: Request) -> Response:
+        """For Prometheus. It takes the token or the monitor key."""
+        require_key(request, keys.api, keys.monitor)
+        parts, pages = await terminal.check_parts(), terminal.feed.viewers
+        rendered = terminal.metrics.render(parts, is_signing=terminal.is_signing, pages=pages)
+        return Response(rendered, media_type=metrics.CONTENT_TYPE)
+
+    return router

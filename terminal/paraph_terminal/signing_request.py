@@ -1,34 +1,38 @@
-"""One request to sign, from its claim to its result."""
+"""One request to sign, from its start to its result."""
 
 import asyncio
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Literal
 
 from paraph.messages.client import Result
+from paraph.messages.sales import Sale
+from paraph.web.feed import Feed
 
 Source = Literal["badge", "api"]
 
 
 @dataclass(eq=False)
 class SigningRequest:
-    """`caption` says who is signing. `name` is shown only once the signature is accepted."""
+    """It comes from a `badge` or is a till's `sale`. `caption` says who is signing.
 
-    user: str
-    source: Source
-    caption: str
+    `name` is shown once they are accepted. `feed` has the prompts and the ink, for the till.
+    """
+
+    caption: str | None
     name: str | None = None
-    detail: str | None = None
-    reference: str | None = None
-    picture: bool = False
-    timeout_s: float | None = None
-    is_unknown_badge: bool = False
+    badge: str | None = None
+    sale: Sale | None = None
     is_cancelled: bool = False
     result: Result | None = None
-    ended_at: str | None = None
     ended: asyncio.Event = field(default_factory=asyncio.Event)
+    feed: Feed = field(default_factory=lambda: Feed({"state": "starting"}))
+
+    @property
+    def source(self) -> Source:
+        return "api" if self.sale else "badge"
 
     def end(self, result: Result) -> None:
         self.result = result
-        self.ended_at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        self.feed.show({"state": "ended"})
+        self.feed.close()
         self.ended.set()

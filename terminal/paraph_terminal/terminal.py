@@ -3,49 +3,56 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import msgspec
-
-from paraph.client import AsyncClient
 from paraph.errors import Fault, InputError
 from paraph.messages.base import PadInfo
-from paraph.messages.client import Event, Ink, Result, Status
+from paraph.messages.client import Claim, Event, Ink, Result, Status
+from paraph.messages.sales import StartSale
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.settings.terminal import TerminalSettings
 from paraph.web.feed import Feed
+from paraph_terminal.client import TerminalClient
 from paraph_terminal.metrics import Metrics
-from paraph_terminal.screens import TROUBLES, Screen, screen_for
+from paraph_terminal.notices import Notice, Outages, notice_of_attempt
+from paraph_terminal.screens import TROUBLES, Screen, after_panel, screen_for, signing_screen
 from paraph_terminal.signing_request import SigningRequest
 from paraph_terminal.texts import translated
+
+if TYPE_CHECKING:
+    from paraph_terminal.panel import Panel
 
 STATUS_INTERVAL_S = 1.0
 STATUS_LIMIT_S = 5.0
 
-Output = Callable[[SigningRequest], None]
-CheckDevices = Callable[[], Awaitable[dict[str, bool]]]
 log = logging.getLogger(__name__)
 
 
 class Terminal:
+    """`on_notice` hears of accepts, lockouts and outages. Each of `checks` tries one part."""
+
     def __init__(
-        self, settings: TerminalSettings, outputs: Sequence[Output], home: Path | None = None
+        self, settings: TerminalSettings, home: Path | None = None, screen_pad: str | None = None
     ) -> None:
         self.settings = settings
+        self.pad = settings.pad or screen_pad
+        self.on_notice: list[Callable[[Notice], None]] = []
+        self.checks: dict[str, Callable[[], Awaitable[bool]]] = {}
+        self.panel: Panel | None = None
         self.status: Status | None = None
         self.attempt: SigningRequest | None = None
         self.metrics = Metrics()
         self.texts = translated(settings.texts)
-        self.devices: dict[str, bool] = {}  # whether each part of reading badges works
+        self._door = self.pad
+        self._parts: dict[str, bool] = {}
         self._screen = self._idle_screen()
         greeting = {"texts": self.texts, "badge": settings.badge is not None}
         self.feed = Feed(self._screen, greeting)
-        self._outputs = outputs
-        self._signer = AsyncClient(home)
-        self._watcher = AsyncClient(home)
+        self._signer, self._watcher = TerminalClient(home), TerminalClient(home)
         self._task: asyncio.Task[None] | None = None
         self._back_to_idle: asyncio.TimerHandle | None = None
         self._closing = False
@@ -62,19 +69,15 @@ class Terminal:
         await asyncio.gather(self._signer.aclose(), self._watcher.aclose())
 
     @property
-    def has_pad(self) -> bool:
-        return len(self._fitting_pads()) == 1
-
-    @property
     def is_signing(self) -> bool:
         return self._screen.state == "signing"
 
-    def begin(self, attempt: SigningRequest) -> bool:
+    def begin(self, attempt: SigningRequest, request: Claim | StartSale) -> bool:
         """False while another attempt is open."""
         if self.attempt or self._closing:
             return False
         self.attempt = attempt
-        self._task = asyncio.create_task(self._run(attempt))
+        self._task = asyncio.create_task(self._run(attempt, request))
         return True
 
     def cancel(self) -> None:
@@ -90,24 +93,35 @@ class Terminal:
         if self.attempt:
             self._signer.done()
 
+    def type_pin(self, digits: str) -> None:
+        if self.attempt:
+            self._signer.type_pin(digits)
+
     def announce(self, screen: Screen) -> None:
         """Show `screen` for a while, then the idle one."""
         self._show(screen)
         loop = asyncio.get_running_loop()
         self._back_to_idle = loop.call_later(self.settings.outcome_s, self._rest)
 
-    async def watch(self, check_devices: CheckDevices | None = None) -> None:
+    async def check_parts(self) -> dict[str, bool]:
+        """Whether each works."""
+        parts = {"verifier": self.status is not None, "pad": len(self._fitting_pads()) == 1}
+        parts |= {name: await check() for name, check in self.checks.items()}
+        return parts | ({"panel": self.panel.is_online} if self.panel else {})
+
+    async def watch(self) -> None:
         """Keep the idle screen and the health report true."""
-        logged = None
+        logged, outages = None, Outages()
         while True:
             shown = self._screen
-            self.devices = await check_devices() if check_devices else {}
             trouble = await self._refresh_status()
             if trouble and trouble != logged:
                 log.warning("%s", trouble)
-            logged = trouble
+            logged, self._parts = trouble, await self.check_parts()
+            for notice in outages.follow(self._parts, self._door, time.monotonic()):
+                self._tell(notice)
             # An outcome stays for its time, unless it names a trouble that has passed since.
-            may_change = shown.state in TROUBLES or not (self.is_signing or self._back_to_idle)
+            may_change = shown.state in TROUBLES or not (self.attempt or self._back_to_idle)
             if may_change and shown is self._screen and shown != self._idle_screen():
                 self._rest()
             await asyncio.sleep(STATUS_INTERVAL_S)
@@ -119,21 +133,25 @@ class Terminal:
         except (Fault, InputError, TimeoutError) as error:
             self.status = None
             return str(error) or "the verifier does not answer"
-        if self.has_pad:
+        if len(pads := self._fitting_pads()) == 1:
+            self._door = pads[0].name
             return None
         names = ", ".join(pad.name for pad in self.status.pads[:10]) or "none"
         return f"no pad to sign on; plug it in, or set terminal.pad to one of those seen: {names}"
 
     def _fitting_pads(self) -> list[PadInfo]:
         pads = self.status.pads if self.status else ()
-        return [pad for pad in pads if self.settings.pad in (None, pad.name)]
+        return [pad for pad in pads if self.pad in (None, pad.name)]
 
     def _idle_screen(self) -> Screen:
         if self.status is None:
             return Screen("offline")
-        if not self.has_pad:
-            return Screen("error" if self._fitting_pads() else "no_pad")
-        return Screen("idle" if all(self.devices.values()) else "no_badges")
+        if len(pads := self._fitting_pads()) != 1:
+            return Screen("error" if pads else "no_pad")
+        if not self._parts.get("panel", True):
+            return Screen("no_panel")
+        has_badges = all(self._parts.get(part, True) for part in ("badge_reader", "badge_list"))
+        return Screen("idle" if has_badges else "no_badges")
 
     def _rest(self) -> None:
         self._show(self._idle_screen())
@@ -145,37 +163,38 @@ class Terminal:
         self._screen = screen
         self.feed.show(screen)
 
+    def _tell(self, notice: Notice) -> None:
+        for listener in self.on_notice:
+            listener(notice)
+
     def _on_event(self, attempt: SigningRequest, event: Event) -> None:
         if isinstance(event, Ink):
             self.feed.draw(event.points)
+            attempt.feed.draw(event.points)
         elif attempt.is_cancelled:
             self._signer.cancel()  # it came before the request had been sent
         else:
-            about = (attempt.caption, attempt.detail, event.pad.aspect)
-            self._show(Screen("signing", *about, event.reason is not None, left_s=event.left_s))
+            self._show(screen := signing_screen(attempt, event))
+            attempt.feed.show(screen)
 
-    async def _run(self, attempt: SigningRequest) -> None:
-        started = time.monotonic()
+    async def _run(self, attempt: SigningRequest, request: Claim | StartSale) -> None:
+        started, verdict = time.monotonic(), None
         try:
-            result = await self._signer.verify(
-                attempt.user,
-                pad=self.settings.pad,
-                timeout_s=attempt.timeout_s or self.settings.timeout_s,
-                reference=attempt.reference,
-                picture=attempt.picture,
-                conceal=True,
-                on_event=lambda event: self._on_event(attempt, event),
-            )
+            result = await self._signer.attempt(request, partial(self._on_event, attempt))
+            screen = screen_for(result, attempt.name or result.name or result.user)
+            if result.accepted and attempt.badge and self.panel:
+                self._show(Screen("asking_panel"))
+                screen = after_panel(screen, verdict := await self.panel.present(attempt.badge))
         except Exception as error:  # whatever broke, the attempt must end and the door stay shut
-            result = Result.of(Reason.FAULT, str(error))
-        if attempt.is_unknown_badge and result.accepted:
-            result = msgspec.structs.replace(result, outcome=Outcome.NOT_ENROLLED)
+            result, screen = Result.of(Reason.FAULT, str(error)), Screen("error")
         self.attempt = None
         attempt.end(result)
-        if result.accepted:
-            for output in self._outputs:
-                output(attempt)
-        self.announce(screen_for(result, attempt.name))
+        if notice := notice_of_attempt(attempt, result, self._door, verdict):
+            self._tell(notice)
+        self.announce(screen)
         self.metrics.count_attempt(attempt.source, result.outcome, time.monotonic() - started)
         cause = f": {result.message}" if result.outcome is Outcome.ERROR else ""
-        log.info("%s attempt ended in %s%s", attempt.source, result.outcome, cause)
+        cause += f"; the panel: {verdict}" if verdict else ""
+        log.info(
+            "%s attempt at %s ended in %s%s", attempt.source, self._door, result.outcome, cause
+        )

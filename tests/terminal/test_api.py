@@ -13,8 +13,7 @@ from paraph.messages.client import Receipt
 from paraph.receipts import BadReceipt, check_receipt
 from paraph.web.feed import MAX_STREAMS
 from paraph.web.server import MAX_CONNECTIONS
-from paraph_terminal import openapi
-from paraph_terminal.api import MAX_WAITERS
+from paraph_terminal.api.endpoints import MAX_WAITERS
 from tests.commands import until
 from tests.peers import genuine, quick_pad, stranger
 from tests.terminal.rig import Door, bearer
@@ -230,7 +229,7 @@ def test_a_second_pad_that_the_settings_do_not_tell_apart_is_unhealthy(door, ver
 
 def test_the_shipped_description_is_the_served_one_and_its_paths_exist(door):
     described = door.http.get("/openapi.json").json()
-    assert described == openapi.describe() == json.loads((DOCS / "openapi.json").read_text())
+    assert described == json.loads((DOCS / "openapi.json").read_text())
     for path, operations in described["paths"].items():
         for method in operations.keys() - {"parameters"}:
             response = door.http.request(method, path)

@@ -7,10 +7,8 @@ from paraph.errors import InputError
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.places import Places
-from paraph_terminal import transactions
 from paraph_terminal.keys import load_keys, write_launcher
 from paraph_terminal.screens import Screen, screen_for
-from paraph_terminal.signing_request import SigningRequest
 from tests.commands import paraph
 
 
@@ -82,18 +80,3 @@ def test_the_page_gets_no_reason_and_no_name_with_a_refusal(outcome):
     result = Result(outcome, "replay", "a copy", tries_left=2)
     assert screen_for(result, "Ada") == Screen("reject", tries_left=2)
     assert screen_for(msgspec.structs.replace(result, tries_left=0), "Ada") == Screen("locked")
-
-
-def test_transactions_are_forgotten_by_age_and_number_and_pictures_sooner():
-    table = transactions.Transactions()
-    for number in range(transactions.MAX_REMEMBERED + 1):
-        attempt = SigningRequest("ada", "api", "ada")
-        attempt.end(Result(Outcome.ACCEPT, picture_svg="<svg/>"))
-        last = table.add(transactions.AttemptRequest("ada", str(number), picture=True), attempt)
-    assert table.find("0") is None
-    table.forget_old(last.started)
-    assert table.get("1").report().picture_svg == "<svg/>"
-    table.forget_old(last.started + transactions.PICTURE_S + 1)
-    assert (table.get("1").report().outcome, last.report().picture_svg) == ("accept", None)
-    table.forget_old(last.started + transactions.REMEMBER_S + 1)
-    assert table.find(last.request.reference) is None

@@ -1,33 +1,66 @@
-"""Whom a claim names in the store, and the record of its outcome."""
+"""Whom a claim names in the store."""
 
-import base64
-from datetime import UTC, datetime
+import os
 from typing import NamedTuple
 
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from msgspec.structs import replace
+import msgspec
 
 from paraph.messages.client import Result
+from paraph.messages.sales import Sale
 from paraph.reasons import Reason
-from paraph.receipts import Statement, picture_digest, sign_receipt
+from paraph.receipts import InkSource
 from paraph.settings.verifier import LockoutSettings
-from paraph_verifier.store import audit, decoys, people
+from paraph_verifier import admission
+from paraph_verifier.policy.lockout import Lockout
+from paraph_verifier.profiles import Version
+from paraph_verifier.store import decoys, people
+from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
-from paraph_verifier.store.store import Store
 
 
-class Case(NamedTuple):
-    """One request to verify. `claimed` is the id as the caller spelled it, for the receipt."""
+class OpenSale(NamedTuple):
+    name: str  # in the store
+    sale: Sale
+    till: str | None
+    page_open: bool
+
+
+class Badge(NamedTuple):
+    """A door that still has a list of its own admits only the id that it is `listed_as`."""
+
+    number: str
+    has_list: bool
+    listed_as: str | None
+
+    def holder(self, transaction: Transaction) -> admission.Holder | None:
+        if self.has_list and not self.listed_as:
+            return None
+        return admission.holder(transaction, self.number, self.listed_as)
+
+
+class Case(msgspec.Struct, frozen=True):
+    """One request for a signature. `claimed` is the id as it was spelled, for the receipt."""
 
     user: str
-    claimed: str
+    claimed: str | None
     actor: str
-    at_pad: bool
+    ink_from: InkSource
     pad: str | None = None
     reference: str | None = None
     picture: bool = False
     conceal: bool = False
     is_scan: bool = False
+    sale: OpenSale | None = None
+    badge: Badge | None = None
+    attempt: str = msgspec.field(default_factory=lambda: os.urandom(16).hex())
+
+    @property
+    def at_pad(self) -> bool:
+        return self.ink_from not in ("app", "file")
+
+    @property
+    def keeps_ink(self) -> bool:
+        return self.picture or bool(self.sale and self.sale.sale.keep_days)
 
 
 class Claimant:
@@ -40,20 +73,21 @@ class Claimant:
         self._transaction, self._rules = transaction, rules
         found = people.find(transaction, case.user)
         self.pseudonym = found.pseudonym if found else None
-        self.absence: Reason | None = None
-        if found is None:
-            self.absence = Reason.UNKNOWN_ID
-        elif people.has_expired(transaction, found):
-            self.absence = Reason.EXPIRED
-        elif case.at_pad and not found.pen_references:
-            self.absence = Reason.SCANS_ONLY
+        self.holder = case.badge.holder(transaction) if case.badge else None
+        self.absence = _bar(transaction, case, found, self.holder)
+        self.pin = (
+            admission.valid_pin(transaction, found) if case.badge and not self.absence else None
+        )
+        if found and not self.absence:
+            self.absence = _lack(case, found)
         self.person = None if self.absence else found
         # Read for a known id too, which would otherwise be answered sooner.
         self.decoy = decoys.find(transaction, case.user) if case.conceal else None
         self._is_scan = case.is_scan
+        self._counted = found if self.person or self.pin else None
         self._lockout = self.decoy.lockout if self.decoy else None
-        if self.person:
-            self._lockout = self.person.lockout_for(scan=case.is_scan)
+        if self._counted:
+            self._lockout = self._counted.lockout_for(scan=case.is_scan)
 
     @property
     def failures(self) -> int:
@@ -65,17 +99,39 @@ class Claimant:
             return Result.of(self.absence or Reason.UNKNOWN_ID)
         return self._lockout.bar(self._rules, self._transaction.clock_s)
 
-    def count(self, tries: int = 1) -> None:
-        """Any wait starts now."""
+    def has_references(self, version: Version) -> bool:
+        return bool(self.person and Version.of(self.person).references == version.references)
+
+    def count_try(self) -> None:
+        self._fail(tries=1)
+
+    def restart_wait(self) -> None:
+        self._fail(tries=0)
+
+    def _fail(self, tries: int) -> None:
         if self._lockout is None:
             return
-        self._lockout = self._lockout.after_failure(self._transaction.clock_s, tries)
-        if self.person:
-            self.person.set_lockout(self._lockout, scan=self._is_scan)
-            people.save(self._transaction, self.person)
+        self._save(self._lockout.after_failure(self._transaction.clock_s, tries))
+
+    def clear_count(self) -> None:
+        """This saves the person too."""
+        self._save(Lockout())
+
+    def _save(self, lockout: Lockout) -> None:
+        self._lockout = lockout
+        if self._counted:
+            self._counted.set_lockout(lockout, scan=self._is_scan)
+            people.save(self._transaction, self._counted)
         elif self.decoy:
-            self.decoy.lockout = self._lockout
+            self.decoy.lockout = lockout
             decoys.save(self._transaction, self.decoy)
+
+    def named(self, result: Result) -> Result:
+        """The terminal learns who holds a badge only when it has to tell someone."""
+        if self.holder is None or not (result.accepted or result.tries_left == 0):
+            return result
+        name = self.holder.name if result.accepted else ""
+        return msgspec.structs.replace(result, user=self.holder.user, name=name or None)
 
     def with_tries_left(self, result: Result) -> Result:
         if self._lockout is None:
@@ -83,36 +139,24 @@ class Claimant:
         return self._lockout.annotate(result, self._rules, self._transaction.clock_s)
 
 
-class Recorder:
-    """Puts outcomes into the audit trail, and signs receipts for them."""
-
-    def __init__(self, store: Store) -> None:
-        with store.reading() as transaction:
-            self._key = Ed25519PrivateKey.from_private_bytes(transaction.secret_for("receipts"))
-        self.public_key = base64.b64encode(self._key.public_key().public_bytes_raw()).decode()
-
-    def record(
-        self, transaction: Transaction, case: Case, claimant: Claimant, result: Result
-    ) -> Result:
-        action = "verify" if case.at_pad else "verify-file"
-        serial = audit.append(transaction, entry_for(action, case, claimant, result))
-        if case.reference is None:
-            return result
-        time = datetime.fromtimestamp(transaction.now, UTC).isoformat(timespec="milliseconds")
-        digest = picture_digest(result.picture_svg) if result.picture_svg else None
-        statement = Statement(
-            case.claimed,
-            case.reference,
-            time,
-            result.outcome,
-            serial,
-            digest,
-            "pad" if case.at_pad else "file",
-        )
-        return replace(result, receipt=sign_receipt(statement, self._key))
+def _bar(
+    transaction: Transaction, case: Case, found: Person | None, holder: admission.Holder | None
+) -> Reason | None:
+    """Why neither a signature nor a PIN lets this claim through."""
+    if case.badge and not (holder and holder.user == case.user):
+        return Reason.UNKNOWN_BADGE
+    if found is None:
+        return Reason.UNKNOWN_ID
+    if people.has_expired(transaction, found):
+        return Reason.EXPIRED
+    if case.ink_from == "file":  # an admin may check the cheque of someone who has left
+        return None
+    by_badge = case.badge is not None and not case.badge.has_list
+    return admission.bar(transaction, found, case.pad, by_badge=by_badge)
 
 
-def entry_for(action: str, case: Case, claimant: Claimant, result: Result) -> audit.Entry:
-    decision = (result.outcome.value, result.reason, result.score)
-    name = case.reference or result.review
-    return audit.Entry(action, claimant.pseudonym, *decision, case.pad, case.actor, name)
+def _lack(case: Case, person: Person) -> Reason | None:
+    """Why there is nothing to compare a signature with."""
+    if not person.is_enrolled:
+        return Reason.UNKNOWN_ID
+    return Reason.SCANS_ONLY if case.at_pad and not person.pen_references else None

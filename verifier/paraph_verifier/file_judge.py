@@ -1,7 +1,5 @@
 """Verifying a signature or a scan that comes from a file."""
 
-from typing import NamedTuple
-
 from msgspec.structs import replace
 
 from paraph.client import Refused
@@ -9,31 +7,18 @@ from paraph.errors import InputError
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
-from paraph.scan import Place, Scan, Specimen
+from paraph.scan import Scan, Specimen
 from paraph.settings.verifier import VerifierSettings
-from paraph.signature import Signature
 from paraph_verifier.claims import Case, Claimant
+from paraph_verifier.file_scoring import ScoredFile, score_file
 from paraph_verifier.judge import Judge
-from paraph_verifier.matching.matcher import Decision
-from paraph_verifier.matching.place import place_of
-from paraph_verifier.matching.replay import fingerprint, is_replay
-from paraph_verifier.matching.upside_down import upside_down
+from paraph_verifier.matching.replay import is_replay
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, weigh
-from paraph_verifier.profiles import Profile, Version
 from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
-
-
-class ScoredFile(NamedTuple):
-    probe: Specimen
-    decision: Decision
-    pass_mark: float
-    fingerprint: bytes
-    known: list[bytes]  # the fingerprints of the references
-    place: Place | None
 
 
 class FileJudge:
@@ -53,9 +38,11 @@ class FileJudge:
         if profile is None:
             return self._judge.close(case, refusal or Result.of(Reason.UNKNOWN_ID))
         try:
-            scored = _score(profile, probe)
+            scored = score_file(profile.prepared(type(probe)), probe)
         except InputError as error:
-            self._judge.close(case, Result.of(Reason.UNUSABLE, str(error)))
+            result = self._judge.close(case, Result.of(Reason.UNUSABLE, str(error)))
+            if case.sale:
+                return result
             raise Refused(Reason.UNUSABLE, str(error)) from None
         with self._store.writing() as transaction:
             # Asked again under the lock, for a parallel request may have used up the last try.
@@ -63,7 +50,7 @@ class FileJudge:
             person = claimant.person
             if refusal := claimant.refusal():
                 result = refusal
-            elif not person or Version.of(person).references != profile.version.references:
+            elif not person or not claimant.has_references(profile.version):
                 result = Result.of(Reason.PROFILE_CHANGED)
             else:
                 result = self._apply(transaction, case, person, claimant.failures, scored)
@@ -71,9 +58,11 @@ class FileJudge:
                 if result.outcome is Outcome.REJECT and not _is_sent_again(
                     transaction, case, person, result
                 ):
-                    claimant.count()
+                    claimant.count_try()
                     result = claimant.with_tries_left(result)
-            return self._judge.recorder.record(transaction, case, claimant, result)
+            return self._judge.recorder.record(
+                transaction, case, claimant.pseudonym, result, [probe]
+            )
 
     def _apply(
         self,
@@ -113,12 +102,3 @@ def _is_sent_again(transaction: Transaction, case: Case, person: Person, result:
         return is_copy and case.is_scan
     scores = audit.scores_under(transaction, person.pseudonym, case.reference)
     return result.score in scores or (is_copy and (case.is_scan or bool(scores)))
-
-
-def _score(profile: Profile, probe: Specimen) -> ScoredFile:
-    references, known = profile.prepared(type(probe))
-    pipeline = references.pipeline
-    decision = pipeline.decide(references, pipeline.probe_features(probe), probe)
-    matched = upside_down(probe) if decision.upside_down and isinstance(probe, Signature) else probe
-    pass_mark = pipeline.thresholds.accept
-    return ScoredFile(probe, decision, pass_mark, fingerprint(matched), known, place_of(probe))

@@ -6,18 +6,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from paraph.formats.svg import to_svg
 from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
-from paraph_verifier.claims import Case, Claimant, Recorder, entry_for
+from paraph_verifier import admission
+from paraph_verifier.claims import Badge, Case, Claimant
 from paraph_verifier.evidence import DecoyExaminer, Evidence, Examiner, ProfileExaminer
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.replay import is_replay
-from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.profiles import Profiles, Version
-from paraph_verifier.store import audit, people
+from paraph_verifier.recorder import Recorder, entry_for
+from paraph_verifier.store import audit, open_tries, people
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
@@ -34,7 +34,13 @@ class Judge:
         self._matcher = matcher
         self._settings = settings
         self.profiles = Profiles(matcher)
-        self.recorder = Recorder(store)
+        self.recorder = Recorder(store, settings.audit_days)
+
+    def holder_of(self, badge: Badge) -> str:
+        """For a badge that nobody holds, a name under which to count that no id can be."""
+        with self._store.reading() as transaction:
+            holder = badge.holder(transaction)
+        return holder.user if holder else f"\0badge {badge.number}"
 
     def refusal(self, case: Case) -> Result | None:
         """Why the pad is not to be armed, which is yet to be recorded."""
@@ -57,25 +63,29 @@ class Judge:
             claimant = self._claimant(transaction, case)
             if refusal := claimant.refusal():
                 return refusal
-            claimant.count()
+            claimant.count_try()
+            lost = entry_for("try", case, claimant.pseudonym, Result.of(Reason.VERIFIER_LOST))
+            open_tries.add(transaction, case.attempt, lost)
             return Counted(claimant.failures, claimant.refusal() is not None)
 
     def record_try(self, case: Case, result: Result) -> None:
         """A signature that was judged and did not end the attempt."""
         with self._store.writing() as transaction:
             claimant = self._claimant(transaction, case)
-            audit.append(transaction, entry_for("try", case, claimant, result))
+            audit.append(transaction, entry_for("try", case, claimant.pseudonym, result))
+            open_tries.remove(transaction, case.attempt)
 
     def close(self, case: Case, result: Result, *, counted: bool = False) -> Result:
         """Record any outcome but an accept. `counted`: the attempt has cost a try."""
         with self._store.writing() as transaction:
             claimant = self._claimant(transaction, case)
             if result.outcome is Outcome.REJECT:
-                claimant.count(0)
-                result = Result.of(claimant.absence) if claimant.absence else result
+                claimant.restart_wait()
+                if claimant.absence and not (claimant.pin and result.reason is Reason.WRONG_PIN):
+                    result = Result.of(claimant.absence)
             if counted and result.outcome is not Outcome.LOCKED:
                 result = claimant.with_tries_left(result)
-            return self.recorder.record(transaction, case, claimant, result)
+            return self._record(transaction, case, claimant, result)
 
     def accept(
         self, case: Case, examiner: Examiner, weighed: Sequence[Evidence], fresh_until: float
@@ -88,22 +98,36 @@ class Judge:
             person = claimant.person
             if person is None:
                 result = Result.of(claimant.absence or Reason.UNKNOWN_ID)
-            elif Version.of(person).references != examiner.version.references:
+            elif not claimant.has_references(examiner.version):
                 result = Result.of(Reason.PROFILE_CHANGED)
             elif examiner.copies_a_newer(weighed, people.read_fingerprints(transaction, person)):
                 result = claimant.with_tries_left(Result.of(Reason.REPLAY))
             elif time.monotonic() > fresh_until:
                 result = Result.of(Reason.LATE)
             else:
-                result = Result(
-                    Outcome.ACCEPT, picture_svg=to_svg(last.ink) if case.picture else None
-                )
-                person.lockout = Lockout()
+                result = Result(Outcome.ACCEPT)
                 people.add_fingerprints(transaction, person, [each.fingerprint for each in weighed])
                 _refresh(transaction, person, examiner, last)
-                people.save(transaction, person)
+                claimant.clear_count()
             result = replace(result, score=last.score)
-            result = self.recorder.record(transaction, case, claimant, result)
+            result = self._record(transaction, case, claimant, result, weighed)
+        return self._if_fresh(case, result, fresh_until)
+
+    def check_pin(self, case: Case, digits: str, fresh_until: float) -> Result:
+        """The try has been counted. The profile and the replay memory are left alone."""
+        with self._store.reading() as transaction:
+            pin = self._claimant(transaction, case).pin
+        if admission.pin_matches(pin, digits):
+            with self._store.writing() as transaction:
+                claimant = self._claimant(transaction, case)
+                if claimant.pin == pin:
+                    claimant.clear_count()
+                    result = self._record(transaction, case, claimant, Result.of(Reason.PIN))
+            if claimant.pin == pin:
+                return self._if_fresh(case, result, fresh_until)
+        return self.close(case, Result.of(Reason.WRONG_PIN), counted=True)
+
+    def _if_fresh(self, case: Case, result: Result, fresh_until: float) -> Result:
         if result.accepted and time.monotonic() > fresh_until:
             # The commit itself stalled. Nobody is let in, and the trail must say so.
             return self.close(case, Result.of(Reason.LATE))
@@ -117,12 +141,25 @@ class Judge:
         # With too much scribbled on, the whole would no longer show up a copy of what was accepted.
         stands_for_look = is_replay(look.fingerprint, [whole.fingerprint])
         with self._store.writing() as transaction:
-            person = self._claimant(transaction, case).person
-            if person and Version.of(person).references == examiner.version.references:
+            claimant = self._claimant(transaction, case)
+            if (person := claimant.person) and claimant.has_references(examiner.version):
                 replacing = look.fingerprint if stands_for_look else None
                 people.add_fingerprints(transaction, person, [whole.fingerprint], replacing)
                 _refresh(transaction, person, examiner, whole)
                 people.save(transaction, person)
+
+    def _record(
+        self,
+        transaction: Transaction,
+        case: Case,
+        claimant: Claimant,
+        result: Result,
+        weighed: Sequence[Evidence] = (),
+    ) -> Result:
+        inks = [each.ink for each in weighed]
+        return claimant.named(
+            self.recorder.record(transaction, case, claimant.pseudonym, result, inks)
+        )
 
     def _claimant(self, transaction: Transaction, case: Case) -> Claimant:
         return Claimant(transaction, case, self._settings.lockout)

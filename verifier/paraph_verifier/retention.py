@@ -1,4 +1,4 @@
-"""Erasing what has outlived its time: profiles, scans in review and audit records."""
+"""Erasing what has outlived its time: profiles, scans in review, sales and audit records."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -6,7 +6,7 @@ from typing import Any
 
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.roster import erase_person
-from paraph_verifier.store import audit, people, reviews
+from paraph_verifier.store import audit, open_tries, people, reviews, sales
 from paraph_verifier.store.records import Kind, RecordPlace, Transaction
 from paraph_verifier.store.sealing import Tampered
 from paraph_verifier.store.store import Store
@@ -30,6 +30,9 @@ def _expire_review(transaction: Transaction, name: str, review: reviews.Waiting)
 EXPIRING: dict[Kind[Any], Callable[[Transaction, str, Any], None]] = {
     people.PERSON: _expire_person,
     reviews.REVIEW: _expire_review,
+    sales.SALE: sales.expire,
+    sales.INK: sales.expire_ink,
+    open_tries.OPEN_TRY: open_tries.expire,
 }
 
 

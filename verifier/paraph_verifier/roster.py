@@ -14,7 +14,7 @@ from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.store import audit, people, reviews
+from paraph_verifier.store import audit, people, reviews, sales
 from paraph_verifier.store.dates import check_date, confirm_date
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
@@ -47,6 +47,8 @@ def describe(transaction: Transaction, person: Person, settings: VerifierSetting
 
 
 def erase_person(transaction: Transaction, user: str, action: str, actor: str | None) -> None:
+    for name in sales.of_person(transaction, user):
+        sales.erase(transaction, name)
     pseudonym = people.erase(transaction, user)
     audit.append(transaction, audit.Entry(action, pseudonym, "done", actor=actor))
 
@@ -116,12 +118,13 @@ class Roster:
                 people.read_fingerprints(transaction, person),
                 tuple(transaction.require(reviews.REVIEW_SCAN, name) for name in names),
                 tuple(audit.read(transaction, trail, person.pseudonym)),
+                tuple(sales.kept(transaction, sales.of_person(transaction, person.user))),
             )
 
     def erase(self, request: m.Erase, actor: str) -> m.Done:
         user = user_id(request.user)
         with self._store.writing() as transaction:
-            if not people.exists(transaction, user):
+            if not (people.exists(transaction, user) or sales.of_person(transaction, user)):
                 raise not_enrolled(user)
             erase_person(transaction, user, "erase", actor)
         self._forget_ink()

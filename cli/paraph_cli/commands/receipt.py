@@ -29,7 +29,7 @@ def receipt(
     except (OSError, ValueError) as error:
         raise InputError(f"cannot check a receipt in {file}: {error}") from None
     accepted = stated.outcome is Outcome.ACCEPT
-    facts = f"{stated.outcome} for {stated.id} at {stated.time} on {stated.reference}"
+    facts = f"{stated.outcome} for {stated.id or 'nobody'} at {stated.time} on {stated.reference}"
     text = f"Valid: {facts}" if accepted else f"Not an accept. The verifier signed: {facts}"
     report(
         {"valid": True, "accepted": accepted, "statement": stated}, visible(text), as_json=as_json

@@ -7,7 +7,7 @@ import typer
 
 from paraph.errors import importing_extra
 from paraph.places import Places
-from paraph.settings import load_settings
+from paraph.settings import Settings, load_settings
 from paraph.settings.terminal import TerminalSettings
 from paraph_cli.common import new_app
 
@@ -27,13 +27,14 @@ def terminal(
 ) -> None:
     """Run the signer's page, HTTP API, badge reader and relay. Each option does its job instead."""
     places = Places.find()
-    settings = load_settings(places).terminal
+    everything = load_settings(places)
+    settings = everything.terminal
     if lock:
         _lock(settings)
     elif launcher or monitor_key:
         _hand_out_keys(places, settings, launcher, monitor_key=monitor_key)
     else:
-        _serve(places, settings)
+        _serve(places, everything)
 
 
 def _lock(settings: TerminalSettings) -> None:
@@ -56,7 +57,7 @@ def _hand_out_keys(
         typer.echo(f"Open {launcher.absolute()} in the kiosk's browser.", err=True)
 
 
-def _serve(places: Places, settings: TerminalSettings) -> None:
+def _serve(places: Places, settings: Settings) -> None:
     import asyncio
 
     from paraph.service import start_logging

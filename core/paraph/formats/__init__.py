@@ -83,7 +83,7 @@ def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Speci
                 name = _identify(head, path.suffix.lower())
                 content = head + stream.read(MAX_FILE_BYTES)
                 if name in ("paraph", "signature-pad") and len(content) <= MAX_FILE_BYTES:
-                    name, content = web_exports.unwrap(name, content, _check_counts)
+                    name, content = web_exports.unwrap(name, content, check_counts)
                 return name, decode_signature(content, name, options)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
@@ -133,7 +133,7 @@ def decode_signature(content: bytes, name: str, options: ReadOptions = NO_OPTION
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"it is over {MAX_FILE_BYTES >> 20} MB, far too large for one signature")
     if name != "iso":
-        _check_counts(content)
+        check_counts(content)
     parse = getattr(import_module(f"{__name__}.{FORMATS[name].module}"), FORMATS[name].parser)
     # Only digits and names in ASCII matter, so a title in another encoding does no harm.
     source = content if name in ("iso", "inkml") else content.decode("utf-8-sig", "replace")
@@ -141,7 +141,7 @@ def decode_signature(content: bytes, name: str, options: ReadOptions = NO_OPTION
     return signature
 
 
-def _check_counts(text: bytes) -> None:
+def check_counts(text: bytes) -> None:
     if text.count(b"[") + text.count(b"{") > MAX_BRACKETS:
         raise InputError(f"it has more than {MAX_BRACKETS:,} lists, far too many for one signature")
     if text.translate(_SEPARATORS_TO_SPACE).count(b" x") > MAX_VALUES:

@@ -6,7 +6,8 @@ import msgspec
 from msgspec import Meta
 
 from paraph.messages.base import Message, Note, PadName, Role
-from paraph.messages.client import FromClient, Reference, Timeout, ToClient
+from paraph.messages.client import FromClient, Reference, Result, Timeout, ToClient
+from paraph.messages.sales import Key, Sale, Scope
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
@@ -25,6 +26,7 @@ AUDIT_ACTIONS = (
     *("verify", "try", "verify-file", "capture", "show-review", "review"),
     *("enroll", "unlock", "set-expiry", "export", "erase", "expire", "bring-back"),
     *("issue-key", "revoke-key", "rotate-key", "backup", "restore", "prune", "confirm-date"),
+    *("add-till", "revoke-till", "till-enroll", "evidence", "erase-sale"),
     "damaged",
 )
 
@@ -139,6 +141,31 @@ class ListKeys(Message, frozen=True):
     pass
 
 
+class AddTill(Message, frozen=True):
+    name: PadName
+    scopes: tuple[Scope, ...]
+    key: Key
+
+
+class RevokeTill(Message, frozen=True):
+    name: PadName
+
+
+class ListTills(Message, frozen=True):
+    pass
+
+
+class ShowSale(Message, frozen=True):
+    """`serial`, from the receipt, chooses among the sales of several tills."""
+
+    reference: Reference
+    serial: Serial | None = None
+
+
+class EraseSale(ShowSale, frozen=True):
+    pass
+
+
 class Done(Message, frozen=True):
     pass
 
@@ -219,6 +246,28 @@ class AuditCheck(Message, frozen=True):
     pruned: int = 0
 
 
+class KeptSale(msgspec.Struct, frozen=True):
+    """`specimens` are there until `kept_until`, if the till asked for that."""
+
+    sale: Sale
+    till: str | None
+    result: Result
+    specimens: tuple[Specimen, ...]
+    kept_until: float | None
+
+
+class SaleEvidence(Message, frozen=True):
+    """`references` were enrolled at `enrolled_at`. `links` are the record's and the one before."""
+
+    kept: KeptSale
+    references: tuple[Specimen, ...]
+    enrolled_at: float | None
+    record: AuditRecord | None
+    links: dict[int, str]
+    chain: AuditCheck
+    receipt_key: str
+
+
 class Exported(Message, frozen=True):
     """All that the store holds about one person."""
 
@@ -228,6 +277,7 @@ class Exported(Message, frozen=True):
     fingerprints: tuple[bytes, ...]
     scans_in_review: tuple[Scan, ...]
     audit: tuple[AuditRecord, ...]
+    sales: tuple[KeptSale, ...] = ()
 
 
 class ReviewInfo(msgspec.Struct, frozen=True):
@@ -261,6 +311,16 @@ class Keys(Message, frozen=True):
     verifier_key: str
 
 
+class TillInfo(msgspec.Struct, frozen=True):
+    name: str
+    scopes: tuple[Scope, ...]
+    added_at: float
+
+
+class TillList(Message, frozen=True):
+    tills: tuple[TillInfo, ...]
+
+
 FromAdmin = (
     FromClient
     | Enroll
@@ -281,6 +341,11 @@ FromAdmin = (
     | IssueKey
     | RevokeKey
     | ListKeys
+    | AddTill
+    | RevokeTill
+    | ListTills
+    | ShowSale
+    | EraseSale
 )
 ToAdmin = (
     ToClient
@@ -295,4 +360,6 @@ ToAdmin = (
     | Reviews
     | Review
     | Keys
+    | TillList
+    | SaleEvidence
 )

@@ -45,6 +45,7 @@ class PadInfo(msgspec.Struct, frozen=True):
     description: Note = ""
     aspect: Annotated[float, Meta(gt=0, le=10)] = 0.5  # height over width
     width_mm: Annotated[float, Meta(gt=0)] | None = None
+    is_screen: bool = False  # the signer's page
 
 
 def encode(message: Message) -> bytes:

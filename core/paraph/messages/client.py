@@ -14,6 +14,7 @@ MAX_TIMEOUT_S = 600
 MAX_REFERENCE_LENGTH = 200
 
 Timeout = Annotated[float, Meta(gt=0, le=MAX_TIMEOUT_S)]
+PinDigits = Annotated[str, Meta(pattern="^[0-9]{1,16}$")]
 Reference = Annotated[str, Meta(max_length=MAX_REFERENCE_LENGTH)]
 
 
@@ -27,6 +28,10 @@ class Claim(Message, frozen=True):
     picture: bool = False
     # Take a signature even from an id that nobody has, so that an onlooker cannot tell.
     conceal: bool = False
+    # A badge names the person in place of `user`, unless the door has a list of its own. Then
+    # `user` is whom that list gives, or empty.
+    badge: Annotated[str, Meta(max_length=256)] | None = None
+    has_list: bool = False
 
 
 class Cancel(Message, frozen=True):
@@ -39,6 +44,15 @@ class Clear(Message, frozen=True):
 
 class FinishSignature(Message, frozen=True):
     """The signer has pressed Done."""
+
+
+class TypedPin(Message, frozen=True):
+    """In place of a signature, after a badge."""
+
+    digits: PinDigits
+
+    def __repr__(self) -> str:
+        return "<TypedPin>"
 
 
 class GetStatus(Message, frozen=True):
@@ -98,6 +112,8 @@ class Result(Message, frozen=True, omit_defaults=True):
     score: float | None = None
     review: str | None = None  # where an uncertain scan waits
     place: Place | None = None  # where the signature was found on a scan
+    user: str | None = None  # who holds the badge, on an accept or a lockout
+    name: str | None = None  # theirs, on an accept
 
     @classmethod
     def of(cls, reason: Reason, message: str | None = None, **details: Any) -> Self:
@@ -120,6 +136,6 @@ class Status(Message, frozen=True):
 
 
 Event = Prompt | Ink
-Button = Cancel | Clear | FinishSignature
+Button = Cancel | Clear | FinishSignature | TypedPin
 FromClient = Claim | Button | GetStatus
 ToClient = Prompt | Ink | Working | Fresh | Result | Status | Refusal

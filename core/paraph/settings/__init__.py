@@ -9,7 +9,7 @@ import msgspec
 
 from paraph.errors import Fault, InputError
 from paraph.messages.base import Role
-from paraph.places import DATABASE_PASSWORD, SETTINGS, TERMINAL_TOKEN, Places
+from paraph.places import DATABASE_PASSWORD, SETTINGS, Places
 from paraph.settings.capture import CaptureSettings
 from paraph.settings.section import Section
 from paraph.settings.site import SiteSettings
@@ -29,7 +29,7 @@ class Settings(Section, frozen=True):
         """The files, relative to the settings, that make up a machine with its store and key."""
         named = [self.verifier.model, self.terminal.badge.list if self.terminal.badge else None]
         named += map(self.site.key_file, Role) if self.site.verifiers else []
-        return [SETTINGS, TERMINAL_TOKEN, DATABASE_PASSWORD, *filter(None, named)]
+        return [SETTINGS, DATABASE_PASSWORD, *self.terminal.secrets(), *filter(None, named)]
 
 
 def load_settings(places: Places) -> Settings:

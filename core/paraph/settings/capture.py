@@ -50,16 +50,24 @@ class PadRule(PadOptions, frozen=True):
     ignore: bool = False
 
 
+class ScreenPad(Section, frozen=True):
+    """The signer's page takes the ink."""
+
+    name: PadName = "screen"
+
+
 class CaptureSettings(Section, frozen=True):
     discover: bool = True
     serial: Annotated[tuple[SerialPad, ...], Meta(max_length=MAX_PADS_PER_DAEMON)] = ()
     pad: tuple[PadRule, ...] = ()
+    screen: ScreenPad | None = None
     pause_s: Annotated[float, Meta(ge=0.05, le=10)] = 1.5
     end_early: bool = True
     longest_s: Annotated[float, Meta(ge=1, le=120)] = 25.0
 
     def __post_init__(self) -> None:
-        _refuse_repeats("name", [pad.name for pad in (*self.serial, *self.pad) if pad.name])
+        pads = (*self.serial, *self.pad, self.screen)
+        _refuse_repeats("name", [pad.name for pad in pads if pad and pad.name])
         _refuse_repeats("port", [pad.port for pad in self.serial])
 
 

@@ -52,16 +52,23 @@ def acting(action: Callable[[], object]) -> Endpoint:
     return act
 
 
-async def read_body(request: Request, kind: type[Body]) -> Body:
-    body = b""
+async def read_bytes(
+    request: Request, most_bytes: int = MAX_BODY_BYTES, most_s: float = MAX_BODY_S
+) -> bytes:
+    body = bytearray()
     try:
-        async with asyncio.timeout(MAX_BODY_S):
+        async with asyncio.timeout(most_s):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MAX_BODY_BYTES:
-                    raise Problem(413, "too-large", f"the limit is {MAX_BODY_BYTES} bytes")
-        return msgspec.json.decode(body, type=kind)
+                if len(body) > most_bytes:
+                    raise Problem(413, "too-large", f"the limit is {most_bytes} bytes")
     except (TimeoutError, ClientDisconnect):
-        raise Problem(408, "too-slow", f"the body did not arrive in {MAX_BODY_S} s") from None
+        raise Problem(408, "too-slow", f"the body did not arrive in {most_s} s") from None
+    return bytes(body)
+
+
+async def read_body(request: Request, kind: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(await read_bytes(request), type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Problem(400, "bad-request", str(error).replace("`$.", "`")) from None

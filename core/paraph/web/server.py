@@ -1,9 +1,10 @@
-"""Serving an application on loopback until a signal arrives."""
+"""Serving an application on loopback, or with TLS, until a signal arrives."""
 
 import asyncio
 import os
 import signal
 import socket
+import ssl
 from collections.abc import AsyncIterator, Coroutine, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
@@ -21,12 +22,12 @@ from starlette.types import ASGIApp
 from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.web.exchange import Problem
-from paraph.web.guard import guarded
+from paraph.web.guard import OtherOrigins, guarded
 
 LOOPBACK = "127.0.0.1"
 MAX_CONNECTIONS = 256
 
-_EXPECTED = (Problem, HTTPException, InputError, Fault, OSError)
+NO_OTHER_ORIGINS = OtherOrigins()
 
 Job = Coroutine[Any, Any, object]
 
@@ -40,7 +41,7 @@ def application(page: Path, routes: Sequence[BaseRoute]) -> Starlette:
     files = StaticFiles(directory=page.parent, packages=[("paraph.web", "static")])
     return Starlette(
         routes=[Route("/", front), Mount("/static", files), *routes],
-        exception_handlers=dict.fromkeys(_EXPECTED, _refuse),
+        exception_handlers=REFUSALS,
     )
 
 
@@ -62,12 +63,32 @@ async def _refuse(_: Request, error: Exception) -> Response:
     return Problem(503, "fault", str(error)).response()
 
 
-def listen(port: int) -> socket.socket:
+REFUSALS: dict[Any, Any] = dict.fromkeys(
+    (Problem, HTTPException, InputError, Fault, OSError), _refuse
+)
+
+
+def load_certificate(certificate: Path, key: Path) -> ssl.SSLContext:
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     try:
-        return socket.create_server((LOOPBACK, port))
+        context.load_cert_chain(certificate, key, password="")
+    except OSError as error:
+        raise InputError(
+            f"TLS needs a certificate in {certificate} and its key in {key}, both PEM and with no "
+            f"password: {error.strerror}"
+        ) from None
+    if key.stat().st_mode & 0o006:
+        raise InputError(f"every user of this machine can open {key}; run: chmod 600 {key}")
+    return context
+
+
+def listen(port: int, host: str = LOOPBACK) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
     except OSError as error:
         cause = os.strerror(error.errno or 0)
-        raise Fault(f"cannot listen on {LOOPBACK}:{port}: {cause}; choose another port") from None
+        raise Fault(f"cannot listen on {host}:{port}: {cause}; choose another port") from None
 
 
 def address(port: int) -> str:
@@ -89,11 +110,16 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
+async def serving(
+    app: ASGIApp,
+    listener: socket.socket,
+    origins: OtherOrigins = NO_OTHER_ORIGINS,
+    certificate: ssl.SSLContext | None = None,
+) -> AsyncIterator[None]:
     # Connections inherit this. Without it, a line of ink can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = uvicorn.Config(
-        guarded(app),
+        guarded(app, origins),
         interface="asgi3",
         ws="none",
         backlog=MAX_CONNECTIONS,
@@ -105,6 +131,8 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator[None]:
         server_header=False,
         timeout_graceful_shutdown=2,
     )
+    config.load()
+    config.ssl = certificate
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
     try:

@@ -1,8 +1,13 @@
 import { Ink } from "./ink.js";
 import { follow, keepKey, post, takeFragment } from "./link.js";
+import { Keypad } from "./keypad.js";
+import { Pointer } from "./pointer.js";
 
 const part = (id) => document.getElementById(id);
 const ink = new Ink(part("ink"));
+const keypad = new Keypad((digits) => post("pin", { digits }).catch(() => {}));
+let pointer; // where the page is the pad
+let drawsOwnInk = false;
 
 // Until the terminal has sent its own.
 let texts = {
@@ -22,7 +27,7 @@ function greet(greeting) {
   if (greeting.badge) texts.idle_hint = texts.idle_badge_hint;
   document.documentElement.lang = texts.language;
   part("place").textContent = texts.place;
-  for (const id of BUTTONS) part(id).lastElementChild.textContent = texts[id];
+  for (const id of [...BUTTONS, "pin"]) part(id).lastElementChild.textContent = texts[id];
 }
 
 function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts[`${view.state}_hint`] }) {
@@ -30,7 +35,9 @@ function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts
   const shown = {
     who: signing ? view.who : "",
     detail: view.detail,
-    prompt: signing ? texts[view.again ? "again" : "signing"] : "",
+    prompt: signing ? texts[view.again ? "again" : view.takes_ink ? "signing_screen" : "signing"] : "",
+    number: view.total && texts.number.replace("{number}", view.number ?? 1).replace("{total}", view.total),
+    consent: view.consent,
     heading: signing ? "" : words.heading,
     name: signing ? "" : view.who,
     hint: words.hint,
@@ -46,6 +53,10 @@ function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts
   document.body.style.setProperty("--aspect", view.aspect ?? 0.6);
   document.body.dataset.state = view.state;
   ink.wipe();
+  keypad.offer(view.takes_pin ?? false);
+  drawsOwnInk = view.takes_ink;
+  if (drawsOwnInk) pointer ??= new Pointer(part("ink"), ink);
+  pointer?.show(view.state);
   clearInterval(countdown);
   if (view.retry_after_s) countDown("count", texts.retry_in, view.retry_after_s - age_s);
   if (view.left_s) countDown("time-left", texts.time_left, view.left_s - age_s, WARN_S);
@@ -66,13 +77,16 @@ const key = takeFragment();
 if (key) keepKey(key);
 addEventListener("contextmenu", (event) => event.preventDefault());
 // If a press is lost, the feed is too, and the page says so.
-for (const id of BUTTONS) part(id).onclick = () => post(id).catch(() => {});
+for (const id of BUTTONS) part(id).onclick = async () => {
+  await pointer?.flush();
+  post(id).catch(() => {});
+};
 
 follow(
   (line) => {
     if (line.greeting) greet(line.greeting);
     if (line.view) show(line.view, line.age_s);
-    if (line.ink) ink.flow(line.ink);
+    if (line.ink && (line.greeting || !drawsOwnInk)) ink.flow(line.ink);
   },
   (cause) => (cause?.status === 401 ? show({ state: "error" }, 0, UNPAIRED) : show({ state: "offline" })),
 );

@@ -15,7 +15,7 @@ from paraph_verifier.evidence import Evidence, Examiner
 from paraph_verifier.judge import Counted, Judge
 from paraph_verifier.policy.looks import is_worth_a_look
 from paraph_verifier.policy.weighing import Verdict, look_passes, weigh
-from paraph_verifier.service.lease import PadLease, Writing
+from paraph_verifier.service.lease import PadLease, PinEntry, Writing
 from paraph_verifier.service.session import Ended
 from paraph_verifier.service.workers import Workers
 
@@ -28,7 +28,7 @@ CONCEALED_REJECTION_S = 0.2
 class Try:
     """One signature, which has been counted."""
 
-    sheet: int
+    sheet: int | None  # None for a PIN
     counted: Counted
     looks: int = 0
     score: float | None = None
@@ -48,11 +48,15 @@ class Attempt:
         self._weighed: list[Evidence] = []  # near misses
 
     async def run(self) -> Result:
+        self._lease.takes_pin = self._case.badge is not None
         self._lease.ask(self._deadline, self._lease.prompt())
         try:
             self._examiner: Examiner = await self._run(self._judge.examiner, self._case)
             while True:
-                if result := await self._consider(await self._lease.next_writing()):
+                entry = await self._lease.next_input()
+                if isinstance(entry, PinEntry):
+                    return await self._take_pin(entry)
+                if result := await self._consider(entry):
                     return result
         except InputError as error:
             return await self._close(Result.of(Reason.UNUSABLE, str(error)))
@@ -74,7 +78,7 @@ class Attempt:
             if writing.is_whole:
                 self._lease.ask(self._deadline, self._lease.prompt(Reason.STRAY_TAP))
             return None
-        current = await self._count(writing)
+        current = await self._count(writing.sheet)
         if isinstance(current, Result):
             return await self._close(current)
         current.looks += 1
@@ -87,22 +91,36 @@ class Attempt:
             return await self._accept(writing, evidence)
         return await self._miss(writing, current, evidence, verdict)
 
+    async def _take_pin(self, entry: PinEntry) -> Result:
+        self._lease.decide()
+        if isinstance(current := await self._count(None), Result):
+            return await self._close(current)
+        fresh_until = self._fresh_until(entry)
+        result = await self._run(self._judge.check_pin, self._case, entry.typed.digits, fresh_until)
+        self._vouch(result, fresh_until)
+        return result
+
+    def _vouch(self, result: Result, fresh_until: float) -> None:
+        session = self._lease.session
+        if result.accepted:
+            session.caller.peer.send(Fresh(fresh_until - session.began))
+
     def _is_worth_a_look(self, writing: Writing) -> bool:
         looks = self._try.looks if self._try and self._try.sheet == writing.sheet else 0
-        # A picture needs the whole signature, so such an attempt answers only then.
-        return not self._case.picture and is_worth_a_look(
+        # What is kept must be the whole signature, so such an attempt answers only then.
+        return not self._case.keeps_ink and is_worth_a_look(
             writing.ink, self._examiner.enough_s, looks
         )
 
-    async def _count(self, writing: Writing) -> Try | Result:
-        if self._try and self._try.sheet == writing.sheet:
+    async def _count(self, sheet: int | None) -> Try | Result:
+        if self._try and self._try.sheet == sheet:
             return self._try
         if self._try and self._is_try_open:
             await self._record_try(Result(Outcome.CANCELLED, Reason.WIPED, score=self._try.score))
         counted = await self._run(self._judge.count_try, self._case)
         if isinstance(counted, Result):
             return counted
-        self._try, self._is_try_open = Try(writing.sheet, counted), True
+        self._try, self._is_try_open = Try(sheet, counted), True
         return self._try
 
     def _verdict(self, writing: Writing, current: Try, evidence: Evidence) -> Verdict:
@@ -118,8 +136,7 @@ class Attempt:
         lease.decide()
         weighed = [*self._weighed, evidence]
         result = await self._run(self._judge.accept, self._case, examiner, weighed, fresh_until)
-        if result.accepted:
-            lease.session.caller.peer.send(Fresh(fresh_until - lease.session.began))
+        self._vouch(result, fresh_until)
         if not writing.is_whole:
             lease.session.answer(result)
             whole = await lease.whole_of(writing)
@@ -166,5 +183,5 @@ class Attempt:
     def _is_wiped(self, writing: Writing) -> bool:
         return writing.sheet != self._lease.sheet
 
-    def _fresh_until(self, writing: Writing) -> float:
-        return writing.time + self._workers.step_s
+    def _fresh_until(self, entry: Writing | PinEntry) -> float:
+        return entry.time + self._workers.step_s

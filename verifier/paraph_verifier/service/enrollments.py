@@ -1,5 +1,6 @@
 """The course of an enrollment, from files or signature by signature on a pad."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 
@@ -55,16 +56,20 @@ class Enrollments:
         pad = self._pads.choose(request.pad, session.caller.own_pad)
         timeout_s = request.timeout_s or self._settings.timeout_s
         async with self._pads.hold(session, pad, session.began + timeout_s) as lease:
-            signature = await lease.take(timeout_s, lease.prompt())
+            signature = await lease.take(session.began + timeout_s, lease.prompt())
         await self._workers.run_admin(
             self._registrar.record_capture, pad.name, session.caller.actor
         )
         return Captured(signature)
 
+    def check_files(self, application: Application) -> None:
+        specimens = application.request.specimens
+        if flaw := self._registrar.find_flaw(application, specimens, complete=True):
+            raise Refused(flaw.reason, flaw.message, flaw.index)
+
     def _from_files(self, request: Enroll, actor: str) -> User:
         application = self._registrar.open(request, actor)
-        if flaw := self._registrar.find_flaw(application, request.specimens, complete=True):
-            raise Refused(flaw.reason, flaw.message, flaw.index)
+        self.check_files(application)
         return self._registrar.commit(application, request.specimens, None)
 
     async def _from_pad(self, session: Session, request: Enroll) -> User:
@@ -73,17 +78,17 @@ class Enrollments:
         pad = self._pads.choose(request.pad, caller.own_pad)
         timeout_s = request.timeout_s or self._settings.timeout_s
         async with self._pads.hold(session, pad, session.began + timeout_s) as lease:
-            taken = await self._collect(lease, application, timeout_s)
+            taken = await self.collect(lease, application, timeout_s)
         return await self._workers.run_admin(self._registrar.commit, application, taken, pad.name)
 
-    async def _collect(
+    async def collect(
         self, lease: PadLease, application: Application, timeout_s: float
     ) -> Sequence[Specimen]:
         count = application.request.count
         taken: list[Signature] = []
         prompt, repeats = lease.prompt(None, 1, count), 0
         while len(taken) < count:
-            taken.append(await lease.take(timeout_s, prompt))
+            taken.append(await lease.take(asyncio.get_running_loop().time() + timeout_s, prompt))
             check = partial(self._registrar.find_flaw, complete=len(taken) == count)
             if (flaw := await self._workers.run_admin(check, application, taken)) is None:
                 prompt = lease.prompt(None, len(taken) + 1, count)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from paraph.messages import pad as m
 from paraph.messages.base import Message, PadInfo
-from paraph.messages.client import Clear, FinishSignature, Ink, Prompt
+from paraph.messages.client import Clear, FinishSignature, Ink, Prompt, TypedPin
 from paraph.reasons import Reason
 from paraph.signature import Signature
 from paraph_verifier.service.listener import Peer
@@ -27,6 +27,11 @@ class Writing(NamedTuple):
     time: float
 
 
+class PinEntry(NamedTuple):
+    typed: TypedPin
+    time: float
+
+
 class PadLease:
     """Each arming has a fresh nonce, good for one signature.
 
@@ -41,6 +46,8 @@ class PadLease:
         self.sheet = 0
         self.is_finishing = False
         self.is_silent = False
+        self.takes_pin = False
+        self._pin: PinEntry | None = None
         self._patience_s = patience_s
         self._now = asyncio.get_running_loop().time
         self._prompt = Prompt(pad)
@@ -52,10 +59,10 @@ class PadLease:
         self._is_over = False
         session.on_button = self._press
 
-    async def take(self, timeout_s: float, prompt: Prompt) -> Signature:
+    async def take(self, deadline: float, prompt: Prompt) -> Signature:
         """One completed signature."""
-        self.ask(self._now() + timeout_s, prompt)
-        while not (writing := await self.next_writing()).is_whole:
+        self.ask(deadline, prompt)
+        while not (isinstance(writing := await self.next_input(), Writing) and writing.is_whole):
             pass
         self.decide()
         return writing.ink
@@ -77,9 +84,11 @@ class PadLease:
         """From now on, Clear comes too late for this sheet."""
         self._is_decided = True
 
-    async def next_writing(self) -> Writing:
+    async def next_input(self) -> Writing | PinEntry:
         """The newest ink, once there is new. What came before the request ended is still given."""
         while self._newest is None or self._newest is self._taken:
+            if self._pin:
+                return self._pin
             if self.session.ended:
                 raise self.session.ended
             if self._now() >= self._deadline:
@@ -133,13 +142,15 @@ class PadLease:
         self._newest = Writing(self.sheet, ink, isinstance(message, m.Signed), time)
         self._has_ink = True
 
-    def _press(self, button: Clear | FinishSignature) -> None:
+    def _press(self, button: Clear | FinishSignature | TypedPin) -> None:
         if self._is_decided or self.session.ended:
             return
         if isinstance(button, Clear):
             self.ask(self._deadline, self._again(None))
-        else:
+        elif isinstance(button, FinishSignature):
             self.daemon.send(m.Finish(self.nonce))
+        elif self.takes_pin:
+            self._pin = self._pin or PinEntry(button, self._now())
         self.session.changed.set()
 
     def _again(self, reason: Reason | None) -> Prompt:

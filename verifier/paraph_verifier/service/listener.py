@@ -12,8 +12,9 @@ import zmq.asyncio
 from paraph.link import keep_alive
 from paraph.messages.admin import MAX_ENROLLED_PIXELS, FromAdmin
 from paraph.messages.base import Message, Refusal, Role, encode
-from paraph.messages.client import FromClient, Working
+from paraph.messages.client import Working
 from paraph.messages.pad import FromPad
+from paraph.messages.sales import MAX_SUBMITTED_BYTES, FromTerminal
 from paraph.reasons import Reason
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,7 @@ class Terms(NamedTuple):
 
 TERMS = {
     Role.PAD: Terms(FromPad, 2**21, 64),
-    Role.CLIENT: Terms(FromClient, 2**12, 16),
+    Role.CLIENT: Terms(FromTerminal, MAX_SUBMITTED_BYTES + 2**20, 4),
     Role.ADMIN: Terms(FromAdmin, MAX_ENROLLED_PIXELS + 2**20, 2),
 }
 

@@ -73,7 +73,9 @@ class Requests:
         del self._sessions[peer]
         self._open -= Counter([_quota(session.caller)])
         if isinstance(answer, Result):
-            log.info("%s (%s)", answer.outcome, answer.reason or "genuine")
+            log.info(
+                "%s: %s (%s)", session.pad or "no pad", answer.outcome, answer.reason or "genuine"
+            )
             if peer.listener.role is not Role.ADMIN:
                 answer = replace(answer, score=None)
         peer.send(answer)

@@ -26,16 +26,20 @@ from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.registrar import Registrar
 from paraph_verifier.retention import tidy
 from paraph_verifier.roster import Roster
+from paraph_verifier.sale_judge import SaleJudge
 from paraph_verifier.service.enrollments import Enrollments
 from paraph_verifier.service.gate import Gate
 from paraph_verifier.service.listener import Listener, Peer
 from paraph_verifier.service.pads import ConnectedPads
 from paraph_verifier.service.requests import Handler, Requests
+from paraph_verifier.service.selling import Selling
 from paraph_verifier.service.session import Caller, Session
 from paraph_verifier.service.verifying import Verifying
 from paraph_verifier.service.workers import Workers
 from paraph_verifier.store.people import PERSON
 from paraph_verifier.store.store import Store
+from paraph_verifier.till_admin import TillAdmin
+from paraph_verifier.tills import Tills
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +62,7 @@ class Server:
         self._pads = ConnectedPads(settings.answer_within_s)
         self._judge = Judge(store, matcher, settings)
         self._keyring = Keyring(store)
-        file_judge = FileJudge(store, self._judge, settings)
+        self._file_judge = file_judge = FileJudge(store, self._judge, settings)
         self._verifying = Verifying(self._judge, file_judge, self._pads, self._workers, settings)
         self._requests = Requests(self._handlers(matcher), self._workers)
         self._stopped = asyncio.Event()
@@ -69,6 +73,16 @@ class Server:
         registrar = Registrar(self._store, matcher, self._settings)
         enrollments = Enrollments(registrar, self._pads, self._workers, self._settings)
         roster = Roster(self._store, self._settings, self._judge.profiles.forget)
+        till_admin = TillAdmin(self._store, self._judge.recorder.public_key)
+        selling = Selling(
+            Tills(self._store),
+            SaleJudge(self._store, self._judge, registrar),
+            self._file_judge,
+            self._verifying,
+            enrollments,
+            self._workers,
+            self._settings,
+        )
         in_the_store: dict[type[Message], Callable[[Any, str], Message]] = {
             m.ListUsers: roster.list_users,
             m.ShowUser: roster.show,
@@ -85,6 +99,11 @@ class Server:
             m.IssueKey: self._keyring.issue,
             m.RevokeKey: self._keyring.revoke,
             m.ListKeys: self._keyring.listed,
+            m.AddTill: till_admin.add,
+            m.RevokeTill: till_admin.revoke,
+            m.ListTills: till_admin.listed,
+            m.ShowSale: till_admin.show_sale,
+            m.EraseSale: till_admin.erase_sale,
         }
         return {
             GetStatus: self._status,
@@ -92,6 +111,7 @@ class Server:
             m.Submit: self._verifying.submit,
             m.Enroll: enrollments.enroll,
             m.Capture: enrollments.capture,
+            **selling.handlers(),
             **{kind: partial(self._in_a_thread, work) for kind, work in in_the_store.items()},
         }
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from paraph.messages.admin import KeyInfo
 from paraph.messages.base import Message, Refusal
-from paraph.messages.client import Clear, FinishSignature, Result
+from paraph.messages.client import Clear, FinishSignature, Result, TypedPin
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph_verifier.service.listener import Peer
@@ -47,8 +47,9 @@ class Session:
         self.caller = caller
         self.answer = partial(answer, self)
         self.began = asyncio.get_running_loop().time()
+        self.pad: str | None = None
         self.ended: Ended | None = None
-        self.on_button: Callable[[Clear | FinishSignature], None] = lambda _: None
+        self.on_button: Callable[[Clear | FinishSignature | TypedPin], None] = lambda _: None
         self.changed = asyncio.Event()
 
     def end(self, reason: Reason, message: str | None = None) -> None:

@@ -28,6 +28,7 @@ from paraph_verifier.store import (
     peer_keys,
     people,
     reviews,
+    sales,
     trail_merging,
 )
 from paraph_verifier.store.clock import EARLIEST_DATE, Calendar
@@ -158,6 +159,7 @@ class Merge:
         self._merge_site_records()
         for handle in sorted({*store.names(PERSON), *backup.names(PERSON)}):
             self._merge_person(handle)
+        sales.mend(store)
 
     @property
     def _backup_knows_more(self) -> bool:

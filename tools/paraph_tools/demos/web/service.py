@@ -18,10 +18,10 @@ from paraph_desk.corpus import Corpus
 from paraph_desk.desk import Desk
 from paraph_desk.routes import desk_app
 from paraph_desk.session import DeskAccess
-from paraph_terminal.api import Api
+from paraph_terminal.api.sales import Sales
 from paraph_terminal.badges import Badges
 from paraph_terminal.keys import AccessKeys, load_keys
-from paraph_terminal.routes import terminal_app
+from paraph_terminal.routes import api_app, local_app
 from paraph_terminal.terminal import Terminal
 from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
 from paraph_tools.demos.web.stage import Stage, badge_of
@@ -42,20 +42,21 @@ async def serve(sandbox: Sandbox, listener: socket.socket) -> None:
     desk = Desk(DeskAccess(idle_s=math.inf), home=sandbox.home)
     await asyncio.to_thread(enroll_cast, sandbox.admin())
     stage = Stage(sandbox, desk)
-    terminal = Terminal(SETTINGS, [stage.open_door], sandbox.home)
-    api = Api(terminal)
+    terminal = Terminal(SETTINGS, sandbox.home)
+    terminal.on_notice.append(stage.open_door)
+    sales = Sales(terminal, sandbox.home)
     routes = [
-        Mount("/terminal", terminal_app(terminal, api, keys)),
+        Mount("/terminal", local_app(terminal, api_app(terminal, sales, keys), keys)),
         Mount("/desk", desk_app(desk, Corpus(sandbox.home / "study"))),
-        *_stage_routes(stage, Badges(terminal, stage.badge_list, keys.api), terminal, desk, keys),
+        *_stage_routes(stage, Badges(terminal, sandbox.home / "badges.csv"), terminal, desk, keys),
     ]
-    async with serving(application(PAGE, routes), listener), terminal, desk:
+    async with serving(application(PAGE, routes), listener), sales, terminal, desk:
         scans = asyncio.create_task(asyncio.to_thread(queue_a_scan, sandbox.admin()))
         link = f"{address(listener.getsockname()[1])}#{keys.api}"
         print(
             f"\nOpen this link, and press Ctrl-C here when you are done:\n\n  {link}\n", flush=True
         )
-        await until_stopped(terminal.watch(), api.forget_old(), stage.pen.run())
+        await until_stopped(terminal.watch(), sales.forget_old(), stage.pen.run())
         stage.feed.close()
         await asyncio.gather(scans, return_exceptions=True)
 

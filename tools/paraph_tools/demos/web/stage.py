@@ -13,7 +13,7 @@ from paraph.messages.admin import DEFAULT_REFERENCES
 from paraph.web.exchange import Strict, answer, done, read_body
 from paraph.web.feed import Feed
 from paraph_desk.desk import Desk
-from paraph_terminal.signing_request import SigningRequest
+from paraph_terminal.notices import AttemptNotice, Notice
 from paraph_tools.demos.web.cast import CAST
 from paraph_tools.demos.web.pen import Frames, VisitorPen
 from paraph_tools.simulated.sandbox import Sandbox
@@ -44,8 +44,9 @@ class Stage:
         self._desk = desk
         self._turns = itertools.count(DEFAULT_REFERENCES)
 
-    def open_door(self, attempt: SigningRequest) -> None:
-        if attempt.source == "badge":
+    def open_door(self, notice: Notice) -> None:
+        is_badge = isinstance(notice, AttemptNotice) and notice.source == "badge"
+        if is_badge and notice.event == "accept":
             self._change("open", True)
             asyncio.get_running_loop().call_later(DOOR_OPEN_S, self._change, "open", False)
 

@@ -1,0 +1,220 @@
+"""The page that `paraph evidence` writes. It loads nothing and runs nothing."""
+
+import base64
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+import msgspec
+import numpy as np
+
+from paraph.errors import InputError
+from paraph.formats.images import write_png
+from paraph.formats.svg import to_svg
+from paraph.messages.admin import SaleEvidence
+from paraph.outcome import Outcome
+from paraph.receipts import Statement, check_receipt
+from paraph.scan import Scan, Specimen
+from paraph_cli.prompts import local_time
+from paraph_verifier.matching.arrays import Floats
+from paraph_verifier.matching.trajectory import RATE_HZ, trajectory_of
+
+PLOT_WIDTH, PLOT_HEIGHT = 800, 160
+_STYLE = """
+body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.45 sans-serif; }
+th { width: 12rem; font-weight: normal; color: #555; text-align: left; vertical-align: top; }
+td, pre { overflow-wrap: anywhere; white-space: pre-wrap; }
+img { height: 8rem; max-width: 100%; margin: 0.2rem; border: 1px solid #ccc; object-fit: contain; }
+svg { width: 100%; border-left: 1px solid #999; border-bottom: 1px solid #999; }
+polyline { fill: none; stroke: #bbb; }
+polyline.own { stroke: #1b2f7a; stroke-width: 2; }
+section { break-inside: avoid; }
+"""
+_SUMMARIES = {
+    Outcome.ACCEPT: "The signature matched the references of the person with this id.",
+    Outcome.CAPTURED: "A signature was taken. Nobody was verified.",
+    Outcome.ENROLLED: "A new person was enrolled. Nobody was verified.",
+}
+_SOURCES = {
+    "pad": "a pad",
+    "screen": "the signer's page",
+    "app": "the till's own software, so Paraph did not see it being written",
+}
+
+
+def evidence_page(found: SaleEvidence) -> str:
+    result = found.kept.result
+    assert result.receipt
+    stated = check_receipt(result.receipt, found.receipt_key, result.picture_svg)
+    title = escape(f"Evidence for {stated.reference}")
+    sections = {
+        "What happened": _facts(found, stated),
+        "What was shown": _shown(stated),
+        "The signature": _signature(found),
+        "The references": _references(found),
+        "Speed and pressure": _plots(found.kept.specimens[-1:], found.references),
+        "The receipt": _receipt(found),
+        "Its place in the audit trail": _chain(found, stated),
+    }
+    return "\n".join(
+        [
+            '<!doctype html><html lang="en"><meta charset="utf-8">',
+            '<meta http-equiv="Content-Security-Policy" '
+            "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",
+            f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
+            _paragraph(_SUMMARIES.get(stated.outcome, "No signature was accepted.")),
+            *(f"<section><h2>{h}</h2>{body}</section>" for h, body in sections.items() if body),
+            "</html>\n",
+        ]
+    )
+
+
+def _facts(found: SaleEvidence, stated: Statement) -> str:
+    result = found.kept.result
+    return _table(
+        {
+            "Outcome": stated.outcome + (f": {result.message}" if result.message else ""),
+            "Time": stated.time,
+            "Id": stated.id,
+            "Till": stated.till,
+            "Pad": stated.pad,
+            "The ink came from": _SOURCES.get(stated.ink_from),
+            "Score": None if result.score is None else f"{result.score:.2f}",
+        }
+    )
+
+
+def _shown(stated: Statement) -> str:
+    assert stated.shown
+    name, detail, consent, on_page = msgspec.structs.astuple(stated.shown)
+    rows = {"Name": name, "Detail": detail, "Consent": consent}
+    where = (
+        "The signer's page was open, and was given these words."
+        if on_page
+        else "The till sent these words, but no signer's page showed them."
+    )
+    document = _table({"SHA-256 of the document": stated.document_sha256})
+    return (_paragraph(where) + _table(rows) if name or detail or consent else "") + document
+
+
+def _signature(found: SaleEvidence) -> str:
+    kept = found.kept
+    if kept.specimens and kept.kept_until:
+        until = _paragraph(f"The store keeps it until {local_time(kept.kept_until)}.")
+        return _pictures(kept.specimens, "The signature") + until
+    picture = kept.result.picture_svg
+    cause = "its time has passed" if kept.sale.keep_days else "the till did not ask for that"
+    if kept.result.outcome not in (Outcome.ACCEPT, Outcome.CAPTURED):
+        cause = "only that of an accept or a capture is"
+    shown = _image("image/svg+xml", picture.encode(), "The signature") if picture else ""
+    return shown + _paragraph(f"The pen data is not kept, since {cause}.")
+
+
+def _references(found: SaleEvidence) -> str:
+    if not found.references or found.enrolled_at is None:
+        return ""
+    text = f"These are the person's references today, enrolled at {local_time(found.enrolled_at)}"
+    is_later = found.record and found.enrolled_at > found.record.time
+    text += ", after this sale, which was judged against earlier ones." if is_later else "."
+    return _pictures(found.references, "A reference") + _paragraph(text)
+
+
+def _plots(own: Sequence[Specimen], references: Sequence[Specimen]) -> str:
+    if not (curves := _curves(own)):
+        return ""
+    others, plots = _curves(references), []
+    for title in curves[0]:
+        grey = [each[title] for each in others if title in each]
+        plots.append(f"<h3>{title}</h3>{_plot(curves[0][title], grey)}")
+    legend = "The dark line is this signature." + (
+        " The grey ones are the references." if others else ""
+    )
+    return _paragraph(legend) + "".join(plots)
+
+
+def _curves(specimens: Iterable[Specimen]) -> list[dict[str, Floats]]:
+    """Each as a share of its own average, since pads and sizes differ."""
+    all_curves = []
+    for specimen in specimens:
+        try:
+            x, y, pressure, down, _ = trajectory_of(specimen)
+        except InputError:  # a scan, or ink without times
+            continue
+        curves = {"Speed": np.hypot(np.gradient(x), np.gradient(y)), "Pressure": pressure}
+        all_curves.append(
+            {
+                title: values * down / (values[down].mean() or 1)
+                for title, values in curves.items()
+                if values is not None
+            }
+        )
+    return all_curves
+
+
+def _plot(own: Floats, others: list[Floats]) -> str:
+    curves = [*others, own]
+    longest, highest = max(map(len, curves)), max(curve.max() for curve in curves) or 1
+    lines = ""
+    for curve in curves:
+        x, y = np.arange(len(curve)) * PLOT_WIDTH / longest, (1 - curve / highest) * PLOT_HEIGHT
+        points = " ".join(map("{:.1f},{:.1f}".format, x, y))
+        lines += f'<polyline class="{"own" * (curve is own)}" points="{points}"/>'
+    scale = f"From 0 to {longest / RATE_HZ:.1f} s, and from 0 to {highest:.1f} times the average."
+    return f'<svg viewBox="0 0 {PLOT_WIDTH} {PLOT_HEIGHT}">{lines}</svg>{_paragraph(scale)}'
+
+
+def _receipt(found: SaleEvidence) -> str:
+    saved = msgspec.json.encode({"receipt": found.kept.result.receipt}).decode()
+    advice = (
+        "Its Ed25519 signature holds under this key. To check that yourself, compare the key with "
+        "the one that the till stored at set-up, save the text below as receipt.json, and run "
+        "`paraph receipt receipt.json --key KEY`."
+    )
+    key = _table({"Key": found.receipt_key})
+    return f'{_paragraph(advice)}{key}<pre id="receipt">{escape(saved)}</pre>'
+
+
+def _chain(found: SaleEvidence, stated: Statement) -> str:
+    chain, serial = found.chain, stated.serial
+    if found.record is None:
+        state = "has been pruned by age or number" if serial <= chain.pruned else "is MISSING"
+    else:
+        agrees = (found.record.outcome, found.record.reference) == (
+            stated.outcome,
+            stated.reference,
+        )
+        state = "agrees with the receipt" if agrees else "DIFFERS from the receipt"
+    return _table(
+        {
+            "Record": f"Number {serial}, which {state}",
+            "Link of the record before": found.links.get(serial - 1),
+            "Its own link": found.links.get(serial),
+            "Newest record": chain.head,
+            "The chain": f"Intact, in all {chain.records} records"
+            if chain.intact
+            else f"BROKEN: {chain.problem}",
+        }
+    )
+
+
+def _pictures(specimens: Iterable[Specimen], label: str) -> str:
+    return "".join(
+        _image("image/png", write_png(each), label)
+        if isinstance(each, Scan)
+        else _image("image/svg+xml", to_svg(each).encode(), label)
+        for each in specimens
+    )
+
+
+def _image(media_type: str, content: bytes, label: str) -> str:
+    return (
+        f'<img alt="{label}" src="data:{media_type};base64,{base64.b64encode(content).decode()}">'
+    )
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def _table(rows: Mapping[str, str | None]) -> str:
+    cells = (f'<tr><th>{k}<td dir="auto">{escape(text)}' for k, text in rows.items() if text)
+    return f"<table>{''.join(cells)}</table>" if any(rows.values()) else ""
