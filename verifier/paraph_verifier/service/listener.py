@@ -31,7 +31,7 @@ class Terms(NamedTuple):
 TERMS = {
     Role.PAD: Terms(FromPad, 2**21, 64),
     Role.CLIENT: Terms(FromTerminal, MAX_SUBMITTED_BYTES + 2**20, 4),
-    Role.ADMIN: Terms(FromAdmin, MAX_ENROLLED_PIXELS + 2**20, 2),
+    Role.ADMIN: Terms(FromAdmin, MAX_ENROLLED_PIXELS * 3 // 2 + 2**20, 2),  # grey and colour
 }
 
 
