@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import AsyncIterator, Iterator, Sequence
+from datetime import date
 from typing import Any, Literal
 
 import msgspec
@@ -11,6 +12,8 @@ from paraph.client import AsyncClient, Client, OnEvent, Refused
 from paraph.messages import admin as m
 from paraph.messages.base import Role
 from paraph.messages.client import Result
+from paraph.messages.doors import Door, Doors, GetReport, ListDoors, Report, RetireDoor
+from paraph.messages.people import Change, ChangePerson, ImportPeople, ImportPlan, NewPin, SetPin
 from paraph.messages.sales import TILL_KEY_PREFIX, Scope
 from paraph.reasons import Reason
 from paraph.scan import Scan, Specimen
@@ -63,17 +66,63 @@ class AsyncAdmin(AsyncClient):
     ) -> Signature:
         return (await self._ask(m.Capture(pad, timeout_s), m.Captured, on_event)).signature
 
-    async def users(self) -> list[m.User]:
+    async def users(self, *, everyone: bool = False) -> list[m.User]:
+        """Those who are enrolled or, with `everyone`, also those who are not yet."""
         users: list[m.User] = []
         after: str | None = ""
         while after is not None:
-            page = await self._ask(m.ListUsers(after), m.UserPage)
+            page = await self._ask(m.ListUsers(after, everyone=everyone), m.UserPage)
             users += page.users
             after = page.after
         return sorted(users, key=lambda user: user.user)
 
     async def user(self, user: str) -> m.User:
         return await self._ask(m.ShowUser(user), m.User)
+
+    async def find_people(self, /, **wanted: Any) -> m.FoundPeople:
+        """By the fields of `FindPeople`."""
+        return await self._ask(m.FindPeople(**wanted), m.FoundPeople)
+
+    async def change_person(self, /, user: str, *, is_new: bool = False, **fields: Any) -> m.User:
+        """Set the given fields of `Change`."""
+        return await self._ask(ChangePerson(Change(user, **fields), is_new), m.User)
+
+    async def plan_import(
+        self, changes: Sequence[Change], *, door: str | None = None, suspend_missing: bool = False
+    ) -> ImportPlan:
+        """What `import_people` would change."""
+        return await self._ask(ImportPeople(tuple(changes), door, suspend_missing), ImportPlan)
+
+    async def import_people(
+        self,
+        changes: Sequence[Change],
+        digest: str,
+        *,
+        door: str | None = None,
+        suspend_missing: bool = False,
+    ) -> ImportPlan:
+        """Make all the changes of the plan with this digest, or none."""
+        request = ImportPeople(tuple(changes), door, suspend_missing, digest)
+        return await self._ask(request, ImportPlan)
+
+    async def set_pin(self, user: str, last_day: date) -> NewPin:
+        return await self._ask(SetPin(user, last_day), NewPin)
+
+    async def end_pin(self, user: str) -> None:
+        await self._ask(SetPin(user, None), m.Done)
+
+    async def history(self, /, **wanted: Any) -> m.History:
+        """By the fields of `ReadHistory`."""
+        return await self._ask(m.ReadHistory(**wanted), m.History)
+
+    async def report(self, /, month: date, by: Literal["door", "person"], **page: Any) -> Report:
+        return await self._ask(GetReport(month, by, **page), Report)
+
+    async def doors(self) -> tuple[Door, ...]:
+        return (await self._ask(ListDoors(), Doors)).doors
+
+    async def retire_door(self, name: str) -> None:
+        await self._ask(RetireDoor(name), m.Done)
 
     async def unlock(self, user: str) -> m.User:
         return await self._ask(m.Unlock(user), m.User)
@@ -159,6 +208,16 @@ class Admin(Client):
     capture = blocking(AsyncAdmin.capture)
     users = blocking(AsyncAdmin.users)
     user = blocking(AsyncAdmin.user)
+    find_people = blocking(AsyncAdmin.find_people)
+    change_person = blocking(AsyncAdmin.change_person)
+    plan_import = blocking(AsyncAdmin.plan_import)
+    import_people = blocking(AsyncAdmin.import_people)
+    set_pin = blocking(AsyncAdmin.set_pin)
+    end_pin = blocking(AsyncAdmin.end_pin)
+    history = blocking(AsyncAdmin.history)
+    report = blocking(AsyncAdmin.report)
+    doors = blocking(AsyncAdmin.doors)
+    retire_door = blocking(AsyncAdmin.retire_door)
     unlock = blocking(AsyncAdmin.unlock)
     set_expiry = blocking(AsyncAdmin.set_expiry)
     check_date = blocking(AsyncAdmin.check_date)

@@ -1,9 +1,11 @@
 """The capture daemon's loop."""
 
 import logging
+import os
 import random
 import time
 from collections.abc import Container
+from importlib.metadata import version
 from math import ceil, inf
 
 import zmq
@@ -33,6 +35,7 @@ LEAST_SUSPEND_S = 0.5
 class CaptureDaemon:
     def __init__(self, places: Places, settings: Settings) -> None:
         links = open_links(Role.PAD, ToPad, places, settings.site)
+        self._version = version("paraph")
         self._verifiers = [Verifier(link) for link in links]
         self._open_pads = OpenPads(settings.capture, self._on_pads_changed)
         self._hotplug = Hotplug() if settings.capture.discover or settings.capture.pad else None
@@ -123,7 +126,8 @@ class CaptureDaemon:
             self._announce(verifier)
 
     def _announce(self, verifier: Verifier) -> None:
-        verifier.send(Pads(tuple(pad.info for pad in self._open_pads.pads.values())))
+        pads = tuple(pad.info for pad in self._open_pads.pads.values())
+        verifier.send(Pads(pads, self._version, os.uname().nodename))
 
     def _new_poller(self) -> zmq.Poller:
         poller = zmq.Poller()

@@ -5,7 +5,7 @@ from functools import partial
 
 from paraph.errors import Fault, InputError
 from paraph.places import Places
-from paraph_deploy.checks import installation, pads, reach, storage, swap
+from paraph_deploy.checks import doors, installation, pads, reach, storage, swap
 from paraph_deploy.checks.finding import Finding, fault, needs_root, ok, wrong_access
 from paraph_deploy.plan import InstallPlan
 
@@ -22,6 +22,8 @@ CHECKS: list[tuple[str, Check]] = [
     ("sockets", reach.check_sockets),
     ("verifier", reach.check_verifier),
     ("pads", pads.check_pads),
+    ("doors", doors.check_doors),
+    ("badges", doors.check_badge_list),
     ("terminal", reach.check_terminal),
 ]
 

@@ -1,7 +1,6 @@
-"""The desk's work on the store: people, decisions and uncertain scans."""
+"""The desk's work on profiles and on uncertain scans."""
 
 import asyncio
-from functools import partial
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -10,12 +9,11 @@ from starlette.responses import Response
 
 from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
+from paraph.formats.data_url import picture_url
 from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode, User
 from paraph.web.exchange import Strict, answer, done, read_body
 from paraph_desk.desk import SIGNING_TIME_S, Desk
-from paraph_desk.pictures import picture_url
 
-RECENT_DECISIONS = 100
 CONSENT = (
     "I agree that my signature, with its speed and pressure, is stored to confirm who I am. "
     "I may ask for a copy, or have it erased, at any time."
@@ -46,9 +44,6 @@ class Records:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
 
-    async def people(self, _: Request) -> Response:
-        return answer(await self._desk.admin.users())
-
     async def enroll(self, request: Request) -> Response:
         asked = await read_body(request, EnrollRequest)
 
@@ -74,16 +69,6 @@ class Records:
         person = await read_body(request, PersonRequest)
         await self._desk.admin.erase(person.user)
         return done()
-
-    async def decisions(self, _: Request) -> Response:
-        recent = partial(self._desk.admin.audit_pages, newest_first=True, limit=RECENT_DECISIONS)
-        records = [
-            record
-            for action in ("verify", "verify-file")
-            async for page in recent(action=action)
-            for record in page
-        ]
-        return answer(sorted(records, key=lambda record: -record.serial)[:RECENT_DECISIONS])
 
     async def reviews(self, _: Request) -> Response:
         return answer(await self._desk.admin.reviews())

@@ -12,6 +12,7 @@ from paraph.web.exchange import Endpoint, acting, answer
 from paraph.web.guard import needs_key
 from paraph.web.server import application
 from paraph_desk import corpus as study_corpus
+from paraph_desk.building import Building
 from paraph_desk.corpus import Corpus
 from paraph_desk.desk import Desk
 from paraph_desk.records import CONSENT, Records
@@ -26,17 +27,23 @@ def desk_app(desk: Desk, corpus: Corpus | None) -> Starlette:
         study = corpus and {"folder": str(corpus.folder), "consent": study_corpus.CONSENT}
         return answer({"consent": CONSENT, "counts": counts, "study": study})
 
-    records, session = Records(desk), desk.session
+    records, building, session = Records(desk), Building(desk), desk.session
     reads: dict[str, Endpoint] = {
         "/about": about,
-        "/people": records.people,
-        "/decisions": records.decisions,
+        "/doors": building.doors,
     }
     actions: dict[str, Endpoint] = {
         "/close": acting(session.end),
         "/clear": acting(desk.signer.clear),
         "/done": acting(desk.signer.done),
         "/cancel": acting(desk.signer.cancel),
+        "/history": building.history,
+        "/report": building.report,
+        "/doors/retire": building.retire_door,
+        "/people/find": building.find_people,
+        "/people/show": building.person,
+        "/people/change": building.change,
+        "/people/pin": building.set_pin,
         "/people/enroll": records.enroll,
         "/people/unlock": records.unlock,
         "/people/erase": records.erase,

@@ -12,7 +12,9 @@ from paraph_desk.session import DeskAccess
 
 async def run(port: int, idle_minutes: float, pad: str | None, study: Path | None) -> None:
     with Admin() as admin:
-        admin.status()  # says at once if the verifier is away, or this user is no admin
+        # This says at once if the verifier is away or this user is no admin. It also has the
+        # verifier index everyone now, so that no page waits for that.
+        admin.find_people(limit=1)
     corpus = Corpus(study) if study else None
     listener = listen(port)
     session = DeskAccess(idle_minutes * 60)

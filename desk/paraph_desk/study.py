@@ -12,11 +12,11 @@ from starlette.responses import Response
 
 from paraph.admin import AsyncAdmin
 from paraph.client import OnEvent
+from paraph.formats.data_url import picture_url
 from paraph.signature import Signature
 from paraph.web.exchange import Strict, answer, done, read_body
 from paraph_desk.corpus import Corpus, Label
 from paraph_desk.desk import SIGNING_TIME_S, Desk
-from paraph_desk.pictures import picture_url
 
 _TITLES = {"genuine": "Signing as", "practice": "Tracing", "forgery": "Forging"}
 

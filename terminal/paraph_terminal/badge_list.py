@@ -1,20 +1,18 @@
-"""The CSV file that maps badges to ids, as spreadsheets save it."""
+"""A door's own list of badges, which serves until it has been imported into the store."""
 
-import csv
-import io
-import re
-from collections.abc import Iterator
+import logging
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from paraph.badges import canonical as canonical
 from paraph.errors import InputError
+from paraph.lists import Sheet, read_list, without_number_format
+from paraph.messages.people import Change
 
-MAX_LIST_BYTES = 32_000_000
-MAX_ROWS_ABOVE_HEADER = 50
+IMPORTED_SUFFIX = ".imported"
 
-_ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
-_ZERO_DECIMALS = re.compile(r"(\d[\d.,' ]*)[.,]00?")
+log = logging.getLogger(__name__)
 
 
 class Holder(NamedTuple):
@@ -23,59 +21,81 @@ class Holder(NamedTuple):
 
 
 def read_badge_list(path: Path) -> dict[str, Holder]:
-    try:
-        if path.stat().st_size > MAX_LIST_BYTES:
-            raise InputError(f"it is larger than {MAX_LIST_BYTES // 10**6} MB")
-        return _parse(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"cannot read the badge list {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    except (InputError, csv.Error) as error:
-        raise InputError(f"{path}: {error}") from None
+    return read_list(path, "badge list", _parse)
 
 
 def _parse(text: str) -> dict[str, Holder]:
+    missing = "no row names the columns `badge` and `id`, once each; add `badge,id,name`"
     holders: dict[str, Holder] = {}
-    for line, row in _rows(text):
-        written, user = row.get("badge", "").removeprefix("'"), row.get("id", "")
-        if _ROUNDED.fullmatch(written):
-            raise InputError(
-                f"line {line}: a spreadsheet has rounded the badge to {written}; "
-                "format the column as text and enter it again"
-            )
-        number = _ZERO_DECIMALS.fullmatch(written)
-        badge = canonical(number[1] if number else written)
+    for line, row in Sheet(text, _find_columns, missing).rows():
+        try:
+            badge = canonical(without_number_format(row.get("badge", ""), "badge"))
+        except InputError as error:
+            raise InputError(f"line {line}: {error}") from None
         if not badge:
             continue  # a person without a badge
-        if not user:
+        if not (user := row.get("id")):
             raise InputError(f"line {line} has a badge but no id; fill it in or delete the line")
         if holders.setdefault(badge, Holder(user, row.get("name") or None)).user != user:
             raise InputError(f"line {line} gives an earlier line's badge to another id")
     return holders
 
 
-def _rows(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    lines = io.StringIO(text).readlines()
-    above, delimiter, header = _find_header(lines)
-    reader = csv.reader(lines[above + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
-    for row in reader:
-        cells = [cell.strip() for cell in row]
-        line = above + 1 + reader.line_num
-        if any(cells[len(header) :]):
-            raise InputError(f"line {line} has more cells than the header; quote a {delimiter!r}")
-        if [cell.casefold() for cell in cells] != header:
-            yield line, dict(zip(header, cells, strict=False))
+def _find_columns(cells: list[str]) -> dict[str, int] | None:
+    header = [cell.casefold() for cell in cells]
+    is_header = header.count("badge") == header.count("id") == 1
+    return {name: at for at, name in enumerate(header)} if is_header else None
 
 
-def _find_header(lines: list[str]) -> tuple[int, str, list[str]]:
-    for above, line in enumerate(lines[: MAX_ROWS_ABOVE_HEADER + 1]):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            header = [cell.strip().casefold() for cell in cells]
-            if header.count("badge") == header.count("id") == 1:
-                return above, delimiter, header
-    raise InputError("no row names the columns `badge` and `id`, once each; add `badge,id,name`")
+def changes_in(path: Path) -> list[Change]:
+    """The list as the verifier imports it."""
+    rows: dict[str, list[tuple[str, str | None]]] = {}
+    for badge, holder in read_badge_list(path).items():
+        rows.setdefault(holder.user, []).append((badge, holder.name))
+    return [
+        Change(user, " ".join((own[0][1] or "").split()), add_badges=tuple(b for b, _ in own))
+        for user, own in rows.items()
+    ]
+
+
+def import_command(path: Path, pad: str | None) -> str:
+    return f"paraph users import {shlex.quote(str(path))} --door {shlex.quote(pad or 'PAD')}"
+
+
+class OldList:
+    """Follows the file, so that a badge that is taken out of it stops working at once."""
+
+    def __init__(self, path: Path, pad: str | None = None) -> None:
+        self._path, self._pad = path, pad
+        self._version: object = None
+        self._holders: dict[str, Holder] = {}
+
+    def exists(self) -> bool:
+        """One that cannot be looked at counts, so that its door fails closed."""
+        try:
+            self._path.lstat()
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError)
+        return True
+
+    def holders(self) -> dict[str, Holder] | None:
+        """A broken file raises `InputError`; an earlier version never stands in for it."""
+        if not self.exists():
+            return None
+        try:
+            stat = self._path.stat()
+            version = (stat.st_ino, stat.st_size, stat.st_ctime_ns)
+        except OSError:
+            version = None
+        if version is None or version != self._version:
+            self._holders, self._version = read_badge_list(self._path), version
+            log.error(
+                "this door still admits only the badges in %s, and none that an admin has given "
+                "since. Run `%s`; for a remote door, run it on a copy and then delete the file",
+                self._path,
+                import_command(self._path, self._pad),
+            )
+        return self._holders
 
 
 class BadgeList:

@@ -91,13 +91,14 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     user = enroll_brisk(admin, "<b>Zoë</b>/..")
     fail_until_locked(admin, user)
     press(desk, "Decisions")
-    expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}locked")
+    expect(desk.locator("#decisions tbody tr").first).to_contain_text(f"{user}Locked")
     press(desk, "People")
-    desk.get_by_label("Find an id").fill("ZOE")
+    desk.get_by_label("Find a person").fill("ZOE")
     row = desk.locator("#people tbody tr")
     expect(row).to_contain_text("Locked")
     press(desk, "Unlock")
     expect(row).to_contain_text("Ready")
+    press(desk, user)
     press(desk, "Erase")
     press(desk, "Cancel")
     assert admin.user(user).failures == 0
@@ -106,7 +107,7 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     expect(desk.locator("#message")).to_have_text(f"Erased {user}.")
     assert user not in [person.user for person in admin.users()]
     press(desk, "Decisions")
-    expect(desk.locator("#decisions tbody tr").first).to_contain_text("erasedlocked")
+    expect(desk.locator("#decisions tbody tr").first).to_contain_text("erasedLocked")
 
 
 def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk, verifier):
@@ -232,18 +233,21 @@ def test_the_desk_refuses_strangers_and_never_replays_a_stored_reference(verifie
         url, ticket = link.split("#")
         http = httpx.Client(base_url=url, trust_env=False, timeout=60)
         assert http.post("session", json={"ticket": "guess"}).status_code == 401
-        for path in ("people", "decisions", "reviews", "feed", "study"):
+        for path in ("doors", "reviews", "feed", "study"):
             assert http.get(path, headers=bearer(ticket)).status_code == 401
-        assert http.post("people/erase", json={"user": user}).status_code == 401
+        for path in ("find", "show", "change", "pin", "erase"):
+            assert http.post(f"people/{path}", json={"user": user}).status_code == 401
+        for path in ("history", "report", "doors/retire"):
+            assert http.post(path, json={}).status_code == 401
         http.headers.update(bearer(http.post("session", json={"ticket": ticket}).json()["key"]))
         for header in ({"Host": "desk.example"}, {"Origin": "http://127.0.0.1:1"}):
-            assert http.get("people", headers=header).status_code == 403
+            assert http.get("doors", headers=header).status_code == 403
         assert http.post("people/enroll", json={"user": "a", "consent": False}).status_code == 400
         assert http.post("study/add", json={"consent": False}).status_code == 400
         for writer in (user, "..", ".", "", str(tmp_path)):
             for path in ("study/watch", "study/erase"):
                 assert http.post(path, json={"writer": writer}).status_code == 400
-        assert user in [person["user"] for person in http.get("people").json()]
+        assert http.post("people/find", json={"text": user}).json()["total"] == 1
 
 
 def test_the_desk_says_at_once_that_no_verifier_runs(tmp_path):

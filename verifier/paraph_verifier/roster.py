@@ -12,6 +12,8 @@ from paraph.messages import admin as m
 from paraph.names import user_id
 from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
+from paraph_verifier.admission import valid_pin
+from paraph_verifier.directory import Listing, Today
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.store import audit, people, reviews, sales
@@ -33,7 +35,7 @@ def describe(transaction: Transaction, person: Person, settings: VerifierSetting
         pen_references=person.pen_references,
         scan_references=person.scan_references,
         refreshed_references=person.refreshed_references,
-        enrolled_at=person.enrolled_at,
+        enrolled_at=person.enrolled_at if person.is_enrolled else None,
         consent=person.consent,
         expires_at=transaction.moment.date_of(person.expiry) if person.expiry else None,
         failures=person.lockout.failures,
@@ -43,6 +45,9 @@ def describe(transaction: Transaction, person: Person, settings: VerifierSetting
         expired=people.has_expired(transaction, person),
         scan_failures=scans.failures,
         scans_locked=scans.wait_s(settings.lockout, transaction.clock_s) > 0,
+        state=Today(transaction, settings.lockout).state(Listing.of(transaction, person)),
+        details=person.details,
+        pin_last_day=pin.last_day if (pin := valid_pin(transaction, person)) else None,
     )
 
 
@@ -73,17 +78,18 @@ class Roster:
     def list_users(self, request: m.ListUsers, actor: str) -> m.UserPage:
         with self._store.reading() as transaction:
             page = list(transaction.scan(people.PERSON, request.after, request.limit))
-            users = tuple(describe(transaction, p, self._settings) for _, p in page if p)
+            listed = (p for _, p in page if p and (p.is_enrolled or request.everyone))
+            users = tuple(describe(transaction, p, self._settings) for p in listed)
         after = page[-1][0] if len(page) == request.limit else None
         return m.UserPage(users, after)
 
     def show(self, request: m.ShowUser, actor: str) -> m.User:
         with self._store.reading() as transaction:
-            return describe(transaction, _person(transaction, request.user), self._settings)
+            return describe(transaction, require_person(transaction, request.user), self._settings)
 
     def unlock(self, request: m.Unlock, actor: str) -> m.User:
         with self._store.writing() as transaction:
-            person = _person(transaction, request.user)
+            person = require_person(transaction, request.user)
             person.lockout = person.scan_lockout = Lockout()
             people.save(transaction, person)
             _record(transaction, "unlock", person, actor)
@@ -91,7 +97,7 @@ class Roster:
 
     def set_expiry(self, request: m.SetExpiry, actor: str) -> m.User:
         with self._store.writing() as transaction:
-            person, days = _person(transaction, request.user), request.expires_in_days
+            person, days = require_person(transaction, request.user), request.expires_in_days
             person.expiry = transaction.moment.expiry_after(days) if days else None
             people.amend(transaction, person)
             record_expiry(transaction, person, days, actor)
@@ -106,9 +112,9 @@ class Roster:
 
     def export(self, request: m.Export, actor: str) -> m.Exported:
         with self._store.writing() as transaction:
-            _record(transaction, "export", _person(transaction, request.user), actor)
+            _record(transaction, "export", require_person(transaction, request.user), actor)
         with self._store.reading() as transaction:
-            person = _person(transaction, request.user)
+            person = require_person(transaction, request.user)
             names = reviews.names_for(transaction, person.user)
             trail = replace(m.ReadAudit(), limit=self._settings.audit_records)
             return m.Exported(
@@ -137,7 +143,7 @@ class Roster:
 
     def read_audit(self, request: m.ReadAudit, actor: str) -> m.AuditPage:
         with self._store.reading() as transaction:
-            person = None if request.user is None else _person(transaction, request.user)
+            person = None if request.user is None else require_person(transaction, request.user)
             pseudonym = person.pseudonym if person else None
             return m.AuditPage(tuple(audit.read(transaction, request, pseudonym)))
 
@@ -152,7 +158,7 @@ class Roster:
     def show_review(self, request: m.ShowReview, actor: str) -> m.Review:
         with self._store.writing() as transaction:
             info = _review(transaction, request.review)
-            person = _person(transaction, info.user)
+            person = require_person(transaction, info.user)
             _record(transaction, "show-review", person, actor, scan=info)
             scan = transaction.require(reviews.REVIEW_SCAN, info.review)
             return m.Review(info, scan, people.read_part(transaction, person, people.REFERENCES))
@@ -160,7 +166,7 @@ class Roster:
     def close_review(self, request: m.CloseReview, actor: str) -> m.Done:
         with self._store.writing() as transaction:
             info = _review(transaction, request.review)
-            person = _person(transaction, info.user)
+            person = require_person(transaction, info.user)
             if request.verdict != "discard":
                 _remember_scan(transaction, person, info.review, request.verdict)
             if request.verdict == "reject":
@@ -173,7 +179,7 @@ class Roster:
         return m.Done()
 
 
-def _person(transaction: Transaction, user: str) -> Person:
+def require_person(transaction: Transaction, user: str) -> Person:
     if (person := people.find(transaction, user_id(user))) is None:
         raise not_enrolled(user)
     return person

@@ -24,7 +24,7 @@ def desk(
     idle_minutes: Annotated[float, typer.Option(help="Close after this long without use.")] = 10,
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes a free one.")] = 0,
 ) -> None:
-    """Run the enrollment page on loopback, and print a link that opens it once."""
+    """Run the admin's page on loopback, and print a link that opens it once."""
     if not 0 < idle_minutes <= MAX_IDLE_MINUTES:
         raise InputError(f"--idle-minutes must be above 0 and at most {MAX_IDLE_MINUTES}")
     with importing_extra("terminal", "the desk"):

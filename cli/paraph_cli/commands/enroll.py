@@ -12,7 +12,6 @@ from paraph.errors import InputError
 from paraph.formats import ReadOptions, read_specimen
 from paraph.messages.admin import DEFAULT_REFERENCES, MAX_REFERENCES, EnrollMode
 from paraph.reasons import Category
-from paraph_cli.commands.users import references_in_words
 from paraph_cli.common import (
     JsonOption,
     PadOption,
@@ -23,6 +22,7 @@ from paraph_cli.common import (
     print_json,
 )
 from paraph_cli.main import EXIT_BAD_INPUT, EXIT_REFUSED
+from paraph_cli.people_text import references_in_words
 from paraph_cli.prompts import TimeoutOption, local_time, show_prompt
 from paraph_cli.reading import reads_files
 

@@ -1,5 +1,6 @@
 """Messages that only the admin socket takes. Times are seconds since the Unix epoch."""
 
+from datetime import date
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,7 +8,18 @@ from msgspec import Meta
 
 from paraph.messages.base import Message, Note, PadName, Role
 from paraph.messages.client import FromClient, Reference, Result, Timeout, ToClient
+from paraph.messages.doors import Doors, GetReport, ListDoors, Report, RetireDoor
+from paraph.messages.people import (
+    ChangePerson,
+    Details,
+    ImportPeople,
+    ImportPlan,
+    NewPin,
+    PersonState,
+    SetPin,
+)
 from paraph.messages.sales import Key, Sale, Scope
+from paraph.outcome import Outcome
 from paraph.scan import Scan, Specimen
 from paraph.signature import Signature
 
@@ -27,7 +39,7 @@ AUDIT_ACTIONS = (
     *("enroll", "unlock", "set-expiry", "export", "erase", "expire", "bring-back"),
     *("issue-key", "revoke-key", "rotate-key", "backup", "restore", "prune", "confirm-date"),
     *("add-till", "revoke-till", "till-enroll", "evidence", "erase-sale"),
-    "damaged",
+    *("change", "set-pin", "retire-door", "damaged"),
 )
 
 
@@ -58,8 +70,32 @@ class Capture(Message, frozen=True):
 
 
 class ListUsers(Message, frozen=True):
+    """With `everyone`, also the people who are not enrolled yet."""
+
     after: str = ""
     limit: PageSize = MAX_PAGE
+    everyone: bool = False
+
+
+class FindPeople(Message, frozen=True):
+    """`text` is a badge, or words of a name or an id, whatever their case and accents."""
+
+    text: Note = ""
+    state: PersonState | None = None
+    door: PadName | None = None
+    offset: Serial = 0
+    limit: PageSize = 50
+
+
+class ReadHistory(Message, frozen=True):
+    """All the records of one person, or else everyone's decisions, below the serial `before`."""
+
+    user: str | None = None
+    door: PadName | None = None
+    day: date | None = None
+    outcomes: tuple[Outcome, ...] = ()
+    before: Serial | None = None
+    limit: PageSize = 50
 
 
 class ShowUser(Message, frozen=True):
@@ -177,13 +213,16 @@ class DatedConsent(msgspec.Struct, frozen=True):
 
 
 class User(Message, frozen=True):
-    """`consent` was given at `enrolled_at`. `consents` holds every one, oldest first."""
+    """`consent` was given at `enrolled_at`. `consents` holds every one, oldest first.
+
+    A person who is not enrolled yet has none, and no `enrolled_at`.
+    """
 
     user: str
     pen_references: int
     scan_references: int
     refreshed_references: int
-    enrolled_at: float
+    enrolled_at: float | None
     consent: str
     expires_at: float | None
     failures: int
@@ -193,6 +232,16 @@ class User(Message, frozen=True):
     expired: bool = False
     scan_failures: int = 0
     scans_locked: bool = False
+    state: PersonState = "ready"
+    details: Details = Details()
+    pin_last_day: date | None = None
+
+
+class FoundPeople(Message, frozen=True):
+    """One page of the `total` who match, in order of name."""
+
+    users: tuple[User, ...]
+    total: int
 
 
 class DateCheck(Message, frozen=True):
@@ -230,10 +279,19 @@ class AuditRecord(msgspec.Struct, frozen=True):
     pad: str | None
     actor: str | None
     reference: str | None
+    pass_mark: float | None = None  # what this score had to reach
 
 
 class AuditPage(Message, frozen=True):
     records: tuple[AuditRecord, ...]
+
+
+class History(Message, frozen=True):
+    """Newest first. `names` holds the name of each id."""
+
+    records: tuple[AuditRecord, ...]
+    has_more: bool
+    names: dict[str, str]
 
 
 class AuditCheck(Message, frozen=True):
@@ -327,6 +385,14 @@ FromAdmin = (
     | Submit
     | Capture
     | ListUsers
+    | FindPeople
+    | ChangePerson
+    | SetPin
+    | ImportPeople
+    | ReadHistory
+    | GetReport
+    | ListDoors
+    | RetireDoor
     | ShowUser
     | Unlock
     | SetExpiry
@@ -352,6 +418,12 @@ ToAdmin = (
     | Done
     | User
     | UserPage
+    | FoundPeople
+    | NewPin
+    | ImportPlan
+    | History
+    | Report
+    | Doors
     | DateCheck
     | Captured
     | AuditPage

@@ -12,6 +12,7 @@ MAX_PADS_PER_DAEMON = 64
 LIFT_S = 0.04  # a pen that stays up this long has been lifted, and its ink is sent for a look
 
 Nonce = Annotated[bytes, Meta(min_length=16, max_length=16)]
+Label = Annotated[str, Meta(max_length=100)]
 Elapsed = Annotated[float, Meta(ge=0, le=1e6)]
 
 
@@ -47,6 +48,8 @@ class Pads(Message, frozen=True):
     """Every pad of this daemon, sent on each connection and each change."""
 
     pads: Annotated[tuple[PadInfo, ...], Meta(max_length=MAX_PADS_PER_DAEMON)]
+    version: Label = ""
+    host: Label = ""
 
 
 class Armed(Message, frozen=True):

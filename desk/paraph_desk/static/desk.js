@@ -1,22 +1,19 @@
 import { find, findAll, make } from "./dom.js";
+import { prepareEnrollment } from "./enroll.js";
 import { dropKey, follow, get, hasKey, keepKey, post, takeFragment } from "./link.js";
 import { handling } from "./parts.js";
-import { loadDecisions, loadPeople, prepareEnrollment } from "./people.js";
-import { hideReview, loadScans } from "./scans.js";
+import "./person.js";
+import "./reports.js";
+import { loadScans } from "./scans.js";
+import { onOpen, open } from "./sections.js";
 import { onFeed } from "./signing.js";
 import { loadStudy, prepareStudy } from "./study.js";
 
-const LOADERS = { people: loadPeople, decisions: loadDecisions, scans: loadScans, study: loadStudy };
+onOpen("scans", loadScans);
+onOpen("study", loadStudy);
 
 let isLeaving = false;
 addEventListener("beforeunload", () => (isLeaving = true));
-
-async function open(section) {
-  hideReview();
-  for (const each of findAll("section")) each.hidden = each.id !== section;
-  for (const tab of findAll("[data-section]")) tab.ariaCurrent = tab.dataset.section === section;
-  await LOADERS[section]?.();
-}
 
 // Nothing of anyone stays on a screen that may be unattended.
 function close(heading = "The desk is closed") {

@@ -53,14 +53,20 @@ export function handling(action) {
 export const button = (label, action, kind = "") =>
   make("button", { className: `button ${kind}`, onclick: handling(action) }, label);
 
-export function confirmed(heading, text, verb) {
+export function confirmed(heading, text, verb, mayCancel = true) {
   const dialog = find("#question");
   find("h2", dialog).textContent = heading;
   find("p", dialog).textContent = text;
   find("[value=yes]", dialog).textContent = verb;
+  find("[value='']", dialog).hidden = !mayCancel;
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      if (!dialog.open) find("h2", dialog).textContent = ""; // it may be a PIN
+      resolve(dialog.returnValue === "yes");
+    };
+  });
 }
 
 // `cellsOf` gives an item's cells; a cell is a text, an element or a list of them.

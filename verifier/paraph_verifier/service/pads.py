@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -27,6 +28,7 @@ class ConnectedPads:
         self._daemons: dict[Peer, tuple[PadInfo, ...]] = {}
         self._by_name: dict[str, tuple[PadInfo, Peer]] = {}
         self._leases: dict[str, PadLease] = {}
+        self.lost_samples: Counter[str] = Counter()  # by pad, until it is saved
 
     def hear(self, daemon: Peer, message: Message, own_pad: str | None) -> None:
         self._silent.discard(daemon)
@@ -37,6 +39,9 @@ class ConnectedPads:
             daemon.send(m.Received(message.nonce))
         for lease in self._leases_at(daemon):
             if lease.nonce == getattr(message, "nonce", None):
+                if isinstance(message, m.Spoiled) and message.reason is Reason.LOST_SAMPLES:
+                    log.warning("the pad %r lost samples", lease.pad.name)
+                    self.lost_samples[lease.pad.name] += 1
                 lease.hear(message)
 
     def turn_away(self, daemon: Peer, refusal: Refusal) -> None:

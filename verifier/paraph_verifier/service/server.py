@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import signal
 from collections.abc import Callable
 from functools import partial
@@ -15,11 +16,16 @@ from paraph.errors import Fault
 from paraph.messages import admin as m
 from paraph.messages.base import Message, Refusal, Role
 from paraph.messages.client import Claim, GetStatus, Status
+from paraph.messages.doors import GetReport, ListDoors, RetireDoor
+from paraph.messages.pad import Pads
+from paraph.messages.people import ChangePerson, ImportPeople, SetPin
 from paraph.places import Places
 from paraph.service import Watchdog, notify
 from paraph.settings.site import tcp_endpoint
 from paraph.settings.verifier import VerifierSettings
 from paraph_verifier.file_judge import FileJudge
+from paraph_verifier.fleet import Fleet
+from paraph_verifier.inquiries import Inquiries
 from paraph_verifier.judge import Judge
 from paraph_verifier.keyring import Keyring
 from paraph_verifier.matching.matcher import Matcher
@@ -27,6 +33,7 @@ from paraph_verifier.registrar import Registrar
 from paraph_verifier.retention import tidy
 from paraph_verifier.roster import Roster
 from paraph_verifier.sale_judge import SaleJudge
+from paraph_verifier.service.door_watch import DoorWatch
 from paraph_verifier.service.enrollments import Enrollments
 from paraph_verifier.service.gate import Gate
 from paraph_verifier.service.listener import Listener, Peer
@@ -36,7 +43,8 @@ from paraph_verifier.service.selling import Selling
 from paraph_verifier.service.session import Caller, Session
 from paraph_verifier.service.verifying import Verifying
 from paraph_verifier.service.workers import Workers
-from paraph_verifier.store.people import PERSON
+from paraph_verifier.staff import Staff
+from paraph_verifier.store.people import REFERENCES
 from paraph_verifier.store.store import Store
 from paraph_verifier.till_admin import TillAdmin
 from paraph_verifier.tills import Tills
@@ -48,6 +56,7 @@ FORGET_S = 60.0  # decrypted references stay in memory no longer
 TIDY_S = 60.0
 # A verifier that joins a site takes the store's clock from the last write, so keep that recent.
 SHARED_TIDY_S = 2.0
+SHARED_WATCH_S = 4.0  # how often a verifier tells the others which doors it sees
 
 
 class Server:
@@ -63,6 +72,9 @@ class Server:
         self._judge = Judge(store, matcher, settings)
         self._keyring = Keyring(store)
         self._file_judge = file_judge = FileJudge(store, self._judge, settings)
+        self._inquiries = Inquiries(store, settings)
+        fleet = Fleet(store, f"{os.uname().nodename} {places.state} {settings.listen}")
+        self._watch = DoorWatch(fleet, self._pads, self._workers)
         self._verifying = Verifying(self._judge, file_judge, self._pads, self._workers, settings)
         self._requests = Requests(self._handlers(matcher), self._workers)
         self._stopped = asyncio.Event()
@@ -72,7 +84,6 @@ class Server:
     def _handlers(self, matcher: Matcher) -> dict[type[Message], Handler]:
         registrar = Registrar(self._store, matcher, self._settings)
         enrollments = Enrollments(registrar, self._pads, self._workers, self._settings)
-        roster = Roster(self._store, self._settings, self._judge.profiles.forget)
         till_admin = TillAdmin(self._store, self._judge.recorder.public_key)
         selling = Selling(
             Tills(self._store),
@@ -83,9 +94,17 @@ class Server:
             self._workers,
             self._settings,
         )
+        roster = Roster(self._store, self._settings, self._forget_erased)
+        staff = Staff(self._store, self._settings)
         in_the_store: dict[type[Message], Callable[[Any, str], Message]] = {
             m.ListUsers: roster.list_users,
             m.ShowUser: roster.show,
+            m.FindPeople: self._inquiries.find_people,
+            m.ReadHistory: self._inquiries.read_history,
+            GetReport: self._inquiries.report,
+            ChangePerson: staff.change,
+            SetPin: staff.set_pin,
+            ImportPeople: staff.import_people,
             m.Unlock: roster.unlock,
             m.SetExpiry: roster.set_expiry,
             m.CheckDate: roster.check_date,
@@ -110,10 +129,16 @@ class Server:
             Claim: self._verifying.claim,
             m.Submit: self._verifying.submit,
             m.Enroll: enrollments.enroll,
+            ListDoors: self._watch.list_doors,
+            RetireDoor: self._watch.retire,
             m.Capture: enrollments.capture,
             **selling.handlers(),
             **{kind: partial(self._in_a_thread, work) for kind, work in in_the_store.items()},
         }
+
+    def _forget_erased(self) -> None:
+        self._judge.profiles.forget()
+        self._inquiries.keep_up()
 
     async def run(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -123,6 +148,8 @@ class Server:
             self._listen(context)
             for timer in (self._beat(), self._tidy(), self._forget(), _feed_watchdog()):
                 self._workers.spawn(timer)
+            period_s = SHARED_WATCH_S if self._settings.database else TIDY_S
+            self._workers.spawn(self._watch.run(period_s))
             notify("READY=1")
             log.info("ready; the store is %s", self._store.database.name)
             await self._stopped.wait()
@@ -156,6 +183,8 @@ class Server:
         caller = Caller.of(peer, key)
         if peer.listener.role is Role.PAD:
             self._pads.hear(peer, message, caller.own_pad)
+            if isinstance(message, Pads):
+                self._watch.hear(peer, message, caller.own_pad)
         else:
             self._requests.hear(caller, message)
             self._has_requests.set()
@@ -179,7 +208,7 @@ class Server:
             # A store that is full or locked can still be read, so after a fault we write.
             has_failed = self._workers.store_has_failed
             with self._store.writing() if has_failed else self._store.reading() as transaction:
-                users = transaction.count(PERSON) if is_admin else None
+                users = transaction.count(REFERENCES) if is_admin else None
             if has_failed:
                 self._workers.store_has_failed = False
             return users
@@ -203,6 +232,7 @@ class Server:
         while True:
             try:
                 await self._workers.run_admin(tidy, self._store, self._settings)
+                await self._workers.run_admin(self._inquiries.keep_up)
             except Fault as fault:
                 log.error("%s", fault)
                 self._workers.store_has_failed = True

@@ -112,6 +112,11 @@ def find(transaction: Transaction, user: str) -> Person | None:
     return transaction.get(PERSON, handle(transaction, user))
 
 
+def find_by_pseudonym(transaction: Transaction, pseudonym: str) -> Person | None:
+    alias = transaction.get(ALIAS, pseudonym)
+    return find(transaction, alias.user) if alias else None
+
+
 def new_pseudonym() -> str:
     return os.urandom(8).hex()
 

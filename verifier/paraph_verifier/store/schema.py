@@ -42,4 +42,7 @@ audit = sa.Table(
     sa.Column("reference", sa.Text),
     sa.Column("link", sa.LargeBinary, nullable=False),
     sa.Index("audit_by_pseudonym", "pseudonym", "serial"),
+    sa.Index("audit_by_time", "time"),
+    sa.Index("audit_by_outcome", "outcome", "serial"),
+    sa.Index("audit_by_outcome_and_pad", "outcome", "pad", "serial"),
 )

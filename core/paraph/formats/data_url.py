@@ -1,4 +1,4 @@
-"""Still pictures for the page. A stored reference never leaves with its timing."""
+"""Still pictures for a web page. They hold no timing and no pressure."""
 
 import base64
 
