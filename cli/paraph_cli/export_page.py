@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from paraph.formats.data_url import picture_url
-from paraph.messages.admin import AuditRecord, Exported
+from paraph.messages.admin import AuditRecord, Exported, KeptSale
 from paraph.scan import Specimen
 from paraph.trail_text import what_happened
 from paraph_cli.people_text import details_in_words, state_in_words
@@ -52,6 +52,7 @@ def export_page(exported: Exported, raw_name: str) -> str:
             _pictures(exported.refreshed),
         ),
         _section("Scans that wait for a check", "", _pictures(exported.scans_in_review)),
+        _section("Sales that you signed for", "", "".join(map(_sale, exported.sales))),
         _section(
             "Digests",
             "They show up a copy of an earlier signature.",
@@ -64,6 +65,11 @@ def export_page(exported: Exported, raw_name: str) -> str:
         ),
     ]
     return "\n".join(parts)
+
+
+def _sale(kept: KeptSale) -> str:
+    about = (kept.sale.reference, kept.sale.detail, kept.till, kept.result.outcome)
+    return _text(", ".join(filter(None, about))) + _pictures(kept.specimens)
 
 
 def _row(record: AuditRecord) -> tuple[str, ...]:

@@ -27,6 +27,9 @@ _ACTIONS = {
     "export": "Data exported",
     "show-review": "A scan was looked at",
     "review": "A scan was checked",
+    "till-enroll": "Enrollment at a till",
+    "evidence": "A sale was looked up",
+    "erase-sale": "A sale was erased",
     "bring-back": "Brought back from a backup",
 }
 _DECISIONS = ("verify", "verify-file", "try")

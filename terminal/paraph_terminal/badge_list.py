@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.badges import canonical as canonical
+from paraph.badges import canonical
 from paraph.errors import InputError
 from paraph.lists import Sheet, read_list, without_number_format
 from paraph.messages.people import Change
@@ -95,24 +95,4 @@ class OldList:
                 self._path,
                 import_command(self._path, self._pad),
             )
-        return self._holders
-
-
-class BadgeList:
-    """Follows the file, so that a withdrawn badge stops working at once."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._version: object = None
-        self._holders: dict[str, Holder] = {}
-
-    def holders(self) -> dict[str, Holder]:
-        """A broken file raises `InputError`; an earlier version never stands in for it."""
-        try:
-            stat = self._path.stat()
-            version = (stat.st_ino, stat.st_size, stat.st_ctime_ns)
-        except OSError:
-            version = None
-        if version is None or version != self._version:
-            self._holders, self._version = read_badge_list(self._path), version
         return self._holders

@@ -7,7 +7,7 @@ from pathlib import Path
 from paraph.badges import canonical
 from paraph.errors import InputError
 from paraph.messages.client import Claim
-from paraph_terminal.badge_list import BadgeList
+from paraph_terminal.badge_list import OldList
 from paraph_terminal.screens import Screen, State
 from paraph_terminal.signing_request import SigningRequest
 from paraph_terminal.terminal import Terminal
@@ -22,7 +22,7 @@ class Badges:
 
     def __init__(self, terminal: Terminal, list_path: Path) -> None:
         self._terminal = terminal
-        self._list = BadgeList(list_path)
+        self._list = OldList(list_path, terminal.pad)
         self._list.holders()
 
     async def check_list(self) -> bool:

@@ -95,6 +95,7 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     press(desk, "People")
     desk.get_by_label("Find a person").fill("ZOE")
     row = desk.locator("#people tbody tr")
+    expect(row).to_have_count(1)
     expect(row).to_contain_text("Locked")
     press(desk, "Unlock")
     expect(row).to_contain_text("Ready")

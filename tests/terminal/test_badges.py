@@ -6,8 +6,9 @@ from evdev import InputEvent, ecodes
 from hypothesis import given
 from hypothesis import strategies as st
 
+from paraph.badges import canonical
 from paraph.errors import InputError
-from paraph_terminal.badge_list import Holder, canonical, read_badge_list
+from paraph_terminal.badge_list import Holder, read_badge_list
 from paraph_terminal.badge_reader import Keystrokes
 
 HOLDERS = {"4821": Holder("ada", "Lovelace, Ada"), "4A2FF": Holder("007", None)}

@@ -52,6 +52,7 @@ class Case(msgspec.Struct, frozen=True):
     is_scan: bool = False
     sale: OpenSale | None = None
     badge: Badge | None = None
+    pass_mark: float | None = None  # for the latest score
     attempt: str = msgspec.field(default_factory=lambda: os.urandom(16).hex())
 
     @property

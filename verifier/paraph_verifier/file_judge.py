@@ -14,7 +14,7 @@ from paraph_verifier.file_scoring import ScoredFile, score_file
 from paraph_verifier.judge import Judge
 from paraph_verifier.matching.replay import is_replay
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.policy.weighing import Verdict, weigh
+from paraph_verifier.policy.weighing import Verdict, needed_score, weigh
 from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
@@ -53,6 +53,8 @@ class FileJudge:
             elif not person or not claimant.has_references(profile.version):
                 result = Result.of(Reason.PROFILE_CHANGED)
             else:
+                failures = 0 if isinstance(probe, Scan) else claimant.failures
+                case = replace(case, pass_mark=needed_score((), failures, scored.pass_mark))
                 result = self._apply(transaction, case, person, claimant.failures, scored)
                 result = replace(result, score=float(scored.decision.score), place=scored.place)
                 if result.outcome is Outcome.REJECT and not _is_sent_again(

@@ -67,7 +67,8 @@ def is_ended_elsewhere(transaction: Transaction, case: Case) -> bool:
 def entry_for(action: str, case: Case, pseudonym: str | None, result: Result) -> audit.Entry:
     decision = (result.outcome.value, result.reason, result.score)
     name = case.reference or result.review
-    return audit.Entry(action, pseudonym, *decision, case.pad, case.actor, name)
+    pass_mark = None if result.score is None else case.pass_mark
+    return audit.Entry(action, pseudonym, *decision, case.pad, case.actor, name, pass_mark)
 
 
 def _action(case: Case) -> str:

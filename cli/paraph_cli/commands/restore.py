@@ -79,11 +79,14 @@ def _about_store(done: "Restored") -> Iterator[str]:
         )
     else:
         yield "Nothing after the backup is known here: repeat any later erasure or revocation."
+    if not done.carried_forward:
+        yield "Every PIN has been ended. Repeat any later change to badges, doors or suspensions."
     for heading, users in {
         "Mended from the backup": changes.from_backup,
         "Brought back": changes.brought_back,
         "Erased since, and left out unless you pass --bring-back ID": changes.left_out,
         "Damaged beyond what the backup mends; enroll them again": changes.must_enroll_again,
+        "Changed since in a way that is lost, so suspended without badges": changes.suspended,
     }.items():
         if users:
             more = f" and {len(users) - IDS_SHOWN} more" if len(users) > IDS_SHOWN else ""

@@ -18,7 +18,8 @@ def store_bytes(home):
 
 def sealed_records(home):
     with closing(sqlite3.connect(home / "store.db")) as database:
-        return {row[0] for row in database.execute("SELECT sealed FROM records WHERE name != ''")}
+        of_people = "name != '' AND kind NOT IN ('door', 'presence')"
+        return {row[0] for row in database.execute(f"SELECT sealed FROM records WHERE {of_people}")}
 
 
 def test_the_store_shows_neither_ids_nor_ink(verifier, admin):

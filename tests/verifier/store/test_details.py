@@ -187,6 +187,8 @@ def test_a_pin_is_bounded_replaced_and_never_given_out_again(home, fake):
 def test_erasure_takes_the_badges_and_a_rotation_keeps_them(home):
     import_people(home, Change("ada", badges=("1",)), Change("bo", badges=("2",)))
     home.erase("ada")
+    if home.url:
+        rotation.prepare(home.store, home.key_file)
     rotation.rotate(home.store, home.key_file, "test")
     assert (holder(home, "1"), holder(home, "1", "ada"), holder(home, "2")) == (None, None, "bo")
     assert len(behind_its_back(home.store, "SELECT 1 FROM records WHERE kind = 'badge'")) == 1

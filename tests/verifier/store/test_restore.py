@@ -98,9 +98,11 @@ def test_whichever_page_of_the_file_is_destroyed_the_store_ends_whole(tmp_path, 
     home.erase("bo")
     home.stop()
     with home.places.store.open("r+b") as stream:
-        stream.seek(1024 * random.Random(seed).randrange(3, 12 + 3 * seed))
+        start = stream.seek(1024 * random.Random(seed).randrange(3, 12 + 3 * seed))
+        holds_schema = b"CREATE " in stream.read(1024)
+        stream.seek(start)
         stream.write(b"\xff" * 1024)
-    assert home.restore(file).carried_forward
+    assert home.restore(file).carried_forward != holds_schema
     assert [references_of(home.store, user) for user in home.users()] == [signatures()] * 2
     home.stop()
 

@@ -30,12 +30,22 @@ def weigh(scores: Sequence[float], failures: int, pass_mark: float) -> Verdict:
     `failures` counts the other signatures that were judged since the last accept.
     """
     evidence = fmean(scores)
-    rise = min(RISE_A_FAILURE * failures, MOST_RISE) / len(scores)
-    if evidence >= pass_mark + rise - EASING * (1 - 1 / len(scores)):
+    if evidence >= _needed_mean(len(scores), failures, pass_mark):
         return Verdict.ACCEPT
     if len(scores) < MOST_SIGNATURES and evidence >= pass_mark - NEAR_MISS:
         return Verdict.ONCE_MORE
     return Verdict.REJECT
+
+
+def _needed_mean(count: int, failures: int, pass_mark: float) -> float:
+    rise = min(RISE_A_FAILURE * failures, MOST_RISE) / count
+    return pass_mark + rise - EASING * (1 - 1 / count)
+
+
+def needed_score(earlier: Sequence[float], failures: int, pass_mark: float) -> float:
+    """What the signature after the `earlier` ones of its attempt must reach, once it is whole."""
+    count = len(earlier) + 1
+    return count * _needed_mean(count, failures, pass_mark) - sum(earlier)
 
 
 def look_passes(scores: Sequence[float], failures: int, pass_mark: float) -> bool:

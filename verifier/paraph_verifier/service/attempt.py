@@ -14,7 +14,7 @@ from paraph_verifier.claims import Case
 from paraph_verifier.evidence import Evidence, Examiner
 from paraph_verifier.judge import Counted, Judge
 from paraph_verifier.policy.looks import is_worth_a_look
-from paraph_verifier.policy.weighing import Verdict, look_passes, weigh
+from paraph_verifier.policy.weighing import LOOK_MARGIN, Verdict, look_passes, needed_score, weigh
 from paraph_verifier.service.lease import PadLease, PinEntry, Writing
 from paraph_verifier.service.session import Ended
 from paraph_verifier.service.workers import Workers
@@ -46,6 +46,7 @@ class Attempt:
         self._try: Try | None = None
         self._is_try_open = False
         self._weighed: list[Evidence] = []  # near misses
+        self._missed_mark: float | None = None  # by the last of them
 
     async def run(self) -> Result:
         self._lease.takes_pin = self._case.badge is not None
@@ -62,6 +63,7 @@ class Attempt:
             return await self._close(Result.of(Reason.UNUSABLE, str(error)))
         except Ended as ended:
             if self._weighed and ended.reason.outcome is Outcome.TIMEOUT:
+                self._case = replace(self._case, pass_mark=self._missed_mark)
                 return await self._close(Result.of(Reason.MISMATCH, score=self._weighed[-1].score))
             return await self._close(ended.result)
 
@@ -126,6 +128,8 @@ class Attempt:
     def _verdict(self, writing: Writing, current: Try, evidence: Evidence) -> Verdict:
         scores = [each.score for each in (*self._weighed, evidence)]
         failures = max(current.counted.failures - len(scores), 0)
+        needed = needed_score(scores[:-1], failures, self._examiner.pass_mark)
+        self._case = replace(self._case, pass_mark=needed + LOOK_MARGIN * (not writing.is_whole))
         if writing.is_whole:
             return weigh(scores, failures, self._examiner.pass_mark)
         passes = look_passes(scores, failures, self._examiner.pass_mark)
@@ -162,6 +166,7 @@ class Attempt:
         )
         if verdict is Verdict.ONCE_MORE and may_go_on:
             self._weighed.append(evidence)
+            self._missed_mark = self._case.pass_mark
             self._lease.ask(self._deadline, self._lease.prompt(Reason.ONCE_MORE))
             await self._record_try(Result(Outcome.REJECT, Reason.ONCE_MORE, score=evidence.score))
             return None

@@ -19,7 +19,7 @@ from paraph_verifier.store.schema import audit
 BATCH = 1000
 PRUNING_MARGIN = 0.01
 _INSERT = audit.insert()
-_LINKED = [column.name for column in audit.columns if column is not audit.c.link]
+_LINKED = [column.name for column in audit.columns if column.name not in ("link", "pass_mark")]
 
 Row = Mapping[Any, Any]
 
@@ -33,10 +33,13 @@ class Entry(NamedTuple):
     pad: str | None = None
     actor: str | None = None
     reference: str | None = None
+    pass_mark: float | None = None
 
 
 def link_of(key: bytes, previous: bytes, row: Row) -> bytes:
     fields = [row[name] for name in _LINKED]
+    if row["pass_mark"] is not None:  # schema 0001 had none
+        fields.append(row["pass_mark"])
     return hmac.digest(key, msgspec.msgpack.encode([previous, fields]), "sha256")
 
 
@@ -47,6 +50,7 @@ def append(transaction: Transaction, entry: Entry) -> int:
         "clock_s": transaction.clock_s,
         # SQLite hands back -0.0 as 0.0, which would break the link.
         "score": None if entry.score is None else float(entry.score) + 0.0,
+        "pass_mark": None if entry.pass_mark is None else float(entry.pass_mark) + 0.0,
     }
     return append_row(transaction, row)
 

@@ -41,6 +41,7 @@ audit = sa.Table(
     sa.Column("actor", sa.Text),
     sa.Column("reference", sa.Text),
     sa.Column("link", sa.LargeBinary, nullable=False),
+    sa.Column("pass_mark", sa.Double),
     sa.Index("audit_by_pseudonym", "pseudonym", "serial"),
     sa.Index("audit_by_time", "time"),
     sa.Index("audit_by_outcome", "outcome", "serial"),

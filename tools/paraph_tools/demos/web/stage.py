@@ -1,7 +1,6 @@
 """What stands in for hardware in the demo: badges, a door, and hands that hold the pen."""
 
 import asyncio
-import csv
 import itertools
 import zlib
 from typing import Literal
@@ -35,8 +34,6 @@ def badge_of(user: str) -> str:
 
 class Stage:
     def __init__(self, sandbox: Sandbox, desk: Desk) -> None:
-        self.badge_list = sandbox.home / "badges.csv"
-        self.badge_list.write_text("badge,id\n")
         self.pen = VisitorPen(sandbox.pad)
         self._state = {"open": False, "plugged": True}
         self.feed = Feed(self._state)
@@ -51,12 +48,13 @@ class Stage:
             asyncio.get_running_loop().call_later(DOOR_OPEN_S, self._change, "open", False)
 
     async def badges(self, _: Request) -> Response:
-        """Hand a badge to everyone who is enrolled."""
+        """Hand a badge to everyone who is enrolled and has never had one."""
         people = await self._desk.admin.users()
-        rows = [(badge_of(person.user), person.user) for person in people]
-        with self.badge_list.open("w", encoding="utf-8", newline="") as stream:
-            csv.writer(stream).writerows([("badge", "id"), *rows])
-        return answer([{"badge": badge, "id": user} for badge, user in rows])
+        for person in people:
+            if not (person.details.badges or person.details.withdrawn_badges):
+                badges = (badge_of(person.user),)
+                await self._desk.admin.change_person(person.user, add_badges=badges)
+        return answer([{"badge": badge_of(person.user), "id": person.user} for person in people])
 
     async def draw(self, request: Request) -> Response:
         self.pen.add(await read_body(request, Frames))
