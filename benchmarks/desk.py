@@ -51,6 +51,8 @@ def add_people(store, count, rng):
                 person.expiry = transaction.moment.expiry_after(1000)
                 person.lockout = Lockout(20 * (number % 500 == 0))
                 people.save(transaction, person)
+                badge = people.badge_name(transaction, person.details.badges[0])
+                transaction.add(people.BADGE, badge, people.Alias(person.user))
                 pseudonyms.append(person.pseudonym)
     with store.writing() as transaction:
         for name in DOORS:
@@ -77,12 +79,12 @@ def add_records(store, count, days, pseudonyms, rng):
             transaction.state.audit_head = end
 
 
-def pages():
+def pages(people_count):
     day = date.today() - timedelta(45)
     month, day = str(day.replace(day=1)), str(day)
     return {
         "People": [("people/find", {})],
-        "People, a late page": [("people/find", {"offset": 90_000})],
+        "People, a late page": [("people/find", {"offset": people_count - 10})],
         "People, 'jose'": [("people/find", {"text": "jose"})],
         "People, a badge": [("people/find", {"text": "10054321"})],
         "People, locked": [("people/find", {"state": "locked"})],
@@ -102,6 +104,9 @@ def pages():
         "Doors": [("doors", None)],
         "Report by door": [("report", {"month": month, "by": "door"})],
         "Report by person": [("report", {"month": month, "by": "person"})],
+        "Report by person, last page": [
+            ("report", {"month": month, "by": "person", "offset": people_count - 10})
+        ],
         "Scans": [("reviews", None)],
     }
 
@@ -125,9 +130,10 @@ def time_desk(home):
             with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
                 key = http.post("session", json={"ticket": ticket}).json()["key"]
                 http.headers["Authorization"] = f"Bearer {key}"
+                people_count = http.post("people/find", json={}).json()["total"]
                 print(f"{'Page':30}{'median':>10}{'slowest':>10}")
                 slow = []
-                for name, requests in pages().items():
+                for name, requests in pages(people_count).items():
                     times = [time_page(http, requests) for _ in range(RUNS)]
                     print(f"{name:30}{1000 * median(times):7.0f} ms{1000 * max(times):7.0f} ms")
                     slow += [name] * (median(times) > LIMIT_S)
@@ -137,7 +143,8 @@ def time_desk(home):
 
 
 def time_import(admin, count):
-    changes = [Change(f"new {n}", f"Name {n}", (str(n + 1),)) for n in range(count)]
+    first = admin.find_people(limit=1).total
+    changes = [Change(f"new {n}", "Name", (f"N{n}",)) for n in range(first, first + count)]
     began = time.perf_counter()
     plan = admin.plan_import(changes)
     planned = time.perf_counter()

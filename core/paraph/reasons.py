@@ -110,7 +110,7 @@ class Reason(StrEnum):
         Outcome.NOT_ENROLLED,
     )
     WRONG_PIN = "wrong-pin", Category.DECISION, "the PIN is wrong", Outcome.REJECT
-    PIN = "pin", Category.DECISION, "a PIN was typed instead of a signature"  # only in the trail
+    PIN = "pin", Category.DECISION, "a PIN was typed instead of a signature", Outcome.ACCEPT
     NO_SIGNATURE = "no-signature", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
     UNFINISHED = (
         "unfinished",

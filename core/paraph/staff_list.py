@@ -13,7 +13,7 @@ from paraph.errors import InputError
 from paraph.formats.table_cells import FALSE, TRUE
 from paraph.lists import Sheet, read_list, without_number_format
 from paraph.messages.people import MAX_LISTED_PEOPLE, Change
-from paraph.names import user_id
+from paraph.names import plain_text, user_id
 from paraph.written_days import DayOrder, order_of, read_day
 
 EVERY_DOOR = ("all", "*")
@@ -32,6 +32,7 @@ _HEADINGS = {
 }
 _DAYS = ("first day", "last day")
 _NOTHING = ("", "-", "\u2013", "\u2014", "n/a", "na", "none", "null")
+_TOTAL = re.compile(r"(grand |sub)?totals?:?( .*)?", re.IGNORECASE)
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+(\.00?)?|[\d. ]+,00?")
 
 
@@ -87,13 +88,15 @@ def _find_columns(header: list[str]) -> dict[str, int] | None:
 
 
 def _change(cells: dict[str, str], order: DayOrder | None) -> Change:
-    if not cells["id"]:
+    if not any(map(str.isalnum, cells["id"])):
         raise InputError("it has no id; fill it in or delete the line")
+    if _TOTAL.fullmatch(cells["id"]):
+        raise InputError("it is a row of totals; delete it")
     fields: dict[str, Any] = {}
     if names := [cells[each] for each in ("name", "first name", "last name") if each in cells]:
-        fields["name"] = " ".join(cells.get("name", " ".join(names)).split())
+        fields["name"] = plain_text(" ".join(cells.get("name", " ".join(names)).split()), "a name")
     if "badge" in cells:
-        fields["badges"] = read_badges(cells["badge"])
+        fields["badges"] = _badges(cells["badge"])
     if "doors" in cells:
         fields["doors"] = read_doors(cells["doors"])
     for column in _DAYS:
@@ -106,14 +109,19 @@ def _change(cells: dict[str, str], order: DayOrder | None) -> Change:
     return Change(user_id(without_number_format(cells["id"], "id")), **fields)
 
 
-def read_badges(cell: str) -> tuple[str, ...]:
+def _badges(cell: str) -> tuple[str, ...]:
     badges = []
     for part in [cell] if _THOUSANDS.fullmatch(cell) else _parts(cell):
         if re.fullmatch(r"\w{4,}( +\w{4,})+", part):
             raise InputError(f"{part!r} may be one badge or several; drop the spaces, or use ;")
-        if part.lower() not in _NOTHING:
-            badges.append(canonical(without_number_format(part, "badge")))
-    return tuple(dict.fromkeys(filter(None, badges)))
+        if part.lower() in _NOTHING:
+            continue
+        badge = canonical(without_number_format(part, "badge"))
+        # Such as "pending", or a formula's #REF!.
+        if not re.fullmatch(r"[A-F]+|.*\d.*", badge) or re.fullmatch(r"#\D.*", part):
+            raise InputError(f"{part[:40]!r} is no badge; correct it, or leave the cell empty")
+        badges.append(badge)
+    return tuple(dict.fromkeys(badges))
 
 
 def read_doors(cell: str) -> tuple[str, ...] | None:

@@ -1,11 +1,14 @@
 """Moving a door's own badge list into the store."""
 
+import time
 from pathlib import Path
 
 from paraph.admin import Admin
 from paraph.errors import Fault, InputError
 from paraph_deploy.plan import InstallPlan
 from paraph_terminal.badge_list import IMPORTED_SUFFIX, OldList, changes_in, import_command
+
+RECONNECT_S = 10.0  # for the capture daemon, since the verifier has just restarted
 
 
 def find_old_list(plan: InstallPlan) -> Path | None:
@@ -44,7 +47,9 @@ def import_old_list(plan: InstallPlan) -> str | None:
 
 def _only_door(admin: Admin) -> str:
     """A terminal that names no pad uses the only one."""
-    pads = admin.status().pads
+    deadline = time.monotonic() + RECONNECT_S
+    while not (pads := admin.status().pads) and time.monotonic() < deadline:
+        time.sleep(0.2)
     if len(pads) != 1:
         raise InputError(f"{len(pads)} pads are connected, so its door has no certain name")
     return pads[0].name

@@ -1,12 +1,14 @@
 import json
+import re
 import signal
-from datetime import date
+from datetime import date, timedelta
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from paraph.formats import read_signature
+from paraph.messages.people import Change
 from paraph_desk.corpus import Corpus
 from paraph_tools.demos.web.cast import enroll_cast, queue_a_scan
 from paraph_tools.simulated.sandbox import Sandbox
@@ -109,6 +111,81 @@ def test_people_can_be_found_unlocked_and_erased(desk, verifier):
     assert user not in [person.user for person in admin.users()]
     press(desk, "Decisions")
     expect(desk.locator("#decisions tbody tr").first).to_contain_text("erasedLocked")
+
+
+def test_a_person_is_added_changed_and_given_a_pin_on_their_page(desk, verifier):
+    admin, person = verifier.admin(), desk.locator("#person")
+    press(desk, "People")
+    press(desk, "New person")
+    desk.get_by_label("Their id").fill("e17")
+    desk.get_by_label("Name", exact=True).fill(f"Søren {MARKUP}")
+    desk.get_by_label("Every door").uncheck()
+    desk.get_by_label("simulated").check()
+    press(desk, "Save")
+    expect(desk.locator("#person h1")).to_have_text(f"Søren {MARKUP}")
+    for badge in ("0071", "72"):
+        desk.get_by_label("New badge").fill(badge)
+        press(desk, "Give badge")
+        expect(desk.locator("#badges")).to_contain_text(badge.lstrip("0"))
+    desk.locator("#badges button").first.dblclick(delay=150)
+    expect(desk.locator("#badges")).to_contain_text("Withdrawn: 71")
+    admin.change_person("e17", name="Søren Berg")  # another admin, meanwhile
+    desk.get_by_label("Last day").fill("2099-12-31")
+    press(desk, "Save")
+    expect(desk.locator("#person h1")).to_have_text("Søren Berg")
+    details = admin.user("e17").details
+    assert (details.badges, details.doors) == (("72",), ("simulated",))
+    assert details.last_day == date(2099, 12, 31)
+
+    desk.get_by_label("Until").fill(str(date.today() + timedelta(9)))
+    press(desk, "Make a PIN")
+    expect(desk.locator("#question h2")).to_have_text(re.compile(r"^\d{6}$"))
+    desk.locator("#question [value=yes]").click()
+    expect(desk.locator("#question h2")).to_be_empty()
+    press(desk, "End the PIN")
+    expect(desk.locator("#message")).to_have_text("e17 has no PIN now.")
+    press(desk, "Suspend")
+    expect(person.locator("tbody tr").first).to_contain_text("Details changedSuspended.")
+    press(desk, "Enroll now")
+    expect(desk.get_by_label("Id", exact=True)).to_have_value("e17")
+    press(desk, "People")
+    desk.get_by_label("State").select_option("Suspended")
+    desk.get_by_label("Find a person").fill("soren")
+    expect(desk.locator("#people tbody tr")).to_have_text(["Søren Berge1772simulatedSuspended"])
+
+
+def test_a_refusal_is_explained_and_long_lists_page_and_filter(desk, verifier):
+    admin = verifier.admin()
+    changes = [Change(f"temp {number:02}") for number in range(60)]
+    admin.import_people(changes, admin.plan_import(changes).digest)
+    user = enroll_brisk(admin, "refused")
+    rejection = admin.submit(user, brisk(9, writer=2))
+    for _ in range(55):
+        verifier.client().verify("nobody")
+    press(desk, "People")
+    desk.get_by_label("Find a person").fill("temp")
+    expect(desk.locator("#people .pager span")).to_have_text("1 to 50 of 60")
+    press(desk, "Next")
+    expect(desk.locator("#people tbody tr")).to_have_count(10)
+
+    press(desk, "Decisions")
+    decisions = desk.locator("#decisions")
+    expect(decisions.locator(".pager span")).to_have_text("1 to 50, and there are more")
+    press(desk, "Next")
+    expect(decisions).to_contain_text("refusedRejectedThe signature does not match.")
+    decisions.get_by_label("Outcome").select_option("Rejected")
+    press(desk, user)
+    row = desk.locator("#person tbody tr").first
+    expect(row).to_contain_text(f"does not match.{rejection.score:.2f} needed 0.15")
+    desk.locator("#person").get_by_label("Day", exact=True).fill("2026-01-01")
+    expect(desk.locator("#person .list")).to_have_text("Nothing matches.")
+
+    press(desk, "Doors")
+    expect(desk.locator("#doors tbody tr")).to_contain_text(["simulatedReadyNow"])
+    press(desk, "Reports")
+    expect(desk.locator("#reports tbody tr")).to_contain_text(["simulated"])
+    desk.get_by_label("Rows").select_option("By person")
+    expect(desk.locator("#reports tbody tr").last).to_contain_text("unknown or erased")
 
 
 def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk, verifier):

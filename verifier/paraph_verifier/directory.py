@@ -7,6 +7,10 @@ verifier made the change.
 import math
 import threading
 import unicodedata
+from bisect import bisect_left, insort
+from collections.abc import Sequence
+from contextlib import suppress
+from operator import attrgetter
 
 import msgspec
 
@@ -15,11 +19,14 @@ from paraph.messages.admin import FindPeople
 from paraph.messages.people import Details, PersonState
 from paraph.settings.verifier import LockoutSettings
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.store import people, usage
+from paraph_verifier.store import details, people, usage
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
+from paraph_verifier.store.sealing import Tampered
 
 BATCH = 2000
+MOST_READ_SINGLY = 10_000
+_ORDER = attrgetter("text", "pseudonym")
 # Letters that Unicode does not take apart into a base and an accent.
 _PLAIN = str.maketrans(
     dict(zip("øłđðħı", "olddhi", strict=True)) | {"æ": "ae", "œ": "oe", "\u2019": "'"}
@@ -38,6 +45,7 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
 
     text: str
     user: str
+    pseudonym: str
     details: Details
     is_enrolled: bool
     expires_at: float
@@ -50,6 +58,7 @@ class Listing(msgspec.Struct, frozen=True, gc=False):
         return cls(
             folded(f"{person.details.name} {person.user}".strip()),
             person.user,
+            person.pseudonym,
             person.details,
             person.is_enrolled,
             -math.inf if people.has_expired(transaction, person) else expires_at,
@@ -86,21 +95,23 @@ class Directory:
     def __init__(self, rules: LockoutSettings) -> None:
         self._rules = rules
         self._lock = threading.Lock()
-        self._listings: dict[str, Listing] = {}  # by pseudonym
-        self._in_order: list[Listing] = []
+        self._by_pseudonym: dict[str, Listing] = {}
+        self._in_order: list[Listing] = []  # replaced and never changed, as readers hold on to it
         self._serial: int | None = None
         self._date_offset_s: float | None = None
 
-    def find(self, transaction: Transaction, wanted: FindPeople) -> list[Listing]:
+    def everyone(self, transaction: Transaction) -> Sequence[Listing]:
         with self._lock:
             self._catch_up(transaction)
-            found = self._in_order
-        if words := folded(wanted.text).split():
-            badge = canonical(wanted.text)
-            holders = [each for each in found if badge in each.details.badges]
-            for word in words:
-                found = [each for each in found if word in each.text]
-            found = holders + [each for each in found if each not in holders]
+            return self._in_order
+
+    def find(self, transaction: Transaction, wanted: FindPeople) -> Sequence[Listing]:
+        found = self.everyone(transaction)
+        for word in sorted(folded(wanted.text).split(), key=len, reverse=True):
+            found = [each for each in found if word in each.text]
+        if holder := details.badge_holder(transaction, canonical(wanted.text)):
+            others = (each for each in found if each.user != holder.user)
+            found = [Listing.of(transaction, holder), *others]
         if (door := wanted.door) is not None:
             found = [e for e in found if e.details.doors is None or door in e.details.doors]
         if wanted.state:
@@ -108,56 +119,43 @@ class Directory:
             found = [each for each in found if state(each) == wanted.state]
         return found
 
-    def by_pseudonym(self, transaction: Transaction) -> dict[str, Listing]:
-        with self._lock:
-            self._catch_up(transaction)
-            return self._listings.copy()
-
     def keep_up(self, transaction: Transaction) -> None:
         """So that nobody who has been erased stays in memory."""
-        with self._lock:
-            if self._serial is not None:
-                self._catch_up(transaction)
+        if self._serial is not None:
+            self.everyone(transaction)
 
     def _catch_up(self, transaction: Transaction) -> None:
-        state = transaction.state
-        if self._serial is not None and state.audit_head.serial < self._serial:
+        state, serial = transaction.state, self._serial
+        if serial is not None and state.audit_head.serial < serial:
             return  # another thread has been here with a newer view
-        if (
-            self._serial is None
-            or self._serial < state.audit_pruned.serial
-            or self._date_offset_s != state.date_offset_s
-        ):
+        has_date_moved = self._date_offset_s != state.date_offset_s
+        touched = None
+        if serial is not None and serial >= state.audit_pruned.serial and not has_date_moved:
+            touched = usage.touched_since(transaction, serial)
+        if touched is None or len(touched) > MOST_READ_SINGLY:
             self._read_all(transaction)
-        elif not self._read_again(transaction, usage.touched_since(transaction, self._serial)):
-            self._serial = state.audit_head.serial
-            return
-        # Python's sort is quick on what is nearly in order, and a dict keeps its order.
-        self._listings = dict(sorted(self._listings.items(), key=lambda item: item[1].text))
-        self._in_order = list(self._listings.values())
+        elif touched:
+            self._read_again(transaction, touched)
         self._serial, self._date_offset_s = state.audit_head.serial, state.date_offset_s
 
     def _read_all(self, transaction: Transaction) -> None:
-        listings, after = dict[str, Listing](), ""
+        listings, after = list[Listing](), ""
         while batch := list(transaction.scan(people.PERSON, after, BATCH)):
-            listings |= {each.pseudonym: Listing.of(transaction, each) for _, each in batch if each}
+            listings += [Listing.of(transaction, person) for _, person in batch if person]
             after = batch[-1][0]
-        self._listings = listings
+        self._by_pseudonym = {each.pseudonym: each for each in listings}
+        self._in_order = sorted(listings, key=_ORDER)
 
-    def _read_again(self, transaction: Transaction, pseudonyms: list[str]) -> bool:
-        """Whether anything has changed."""
-        if len(pseudonyms) > max(BATCH, len(self._listings) // 8):
-            self._read_all(transaction)
-            return True
-        fresh: dict[str, Listing | None] = {}
+    def _read_again(self, transaction: Transaction, pseudonyms: list[str]) -> None:
+        found: dict[str, Person | None] = dict.fromkeys(pseudonyms)
         for pseudonym in pseudonyms:
-            person = people.find_by_pseudonym(transaction, pseudonym)
-            listing = Listing.of(transaction, person) if person else None
-            if listing != self._listings.get(pseudonym):
-                fresh[pseudonym] = listing
-        for pseudonym, listing in fresh.items():
-            if listing:
-                self._listings[pseudonym] = listing
-            else:
-                del self._listings[pseudonym]
-        return bool(fresh)
+            with suppress(Tampered):  # as in `scan`, a damaged record hides no other
+                found[pseudonym] = people.find_by_pseudonym(transaction, pseudonym)
+        in_order = self._in_order.copy()
+        for pseudonym, person in found.items():
+            if former := self._by_pseudonym.pop(pseudonym, None):
+                del in_order[bisect_left(in_order, _ORDER(former), key=_ORDER)]
+            if person:
+                self._by_pseudonym[pseudonym] = listing = Listing.of(transaction, person)
+                insort(in_order, listing, key=_ORDER)
+        self._in_order = in_order

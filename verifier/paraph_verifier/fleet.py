@@ -58,7 +58,7 @@ class Fleet:
             now, presences = transaction.now, self._presences(transaction, seen)
             live = [each for each in presences if transaction.clock_s - each.clock_s < STALE_S]
             known = doors.expected(transaction)
-            counts = usage.count_attempts(transaction, "pad", now - m.RECENT_DAYS * DAY_S, math.inf)
+            counts = usage.attempts_by_door(transaction, now - m.RECENT_DAYS * DAY_S, math.inf)
         signed = {(pad, outcome): count for pad, outcome, is_pin, count in counts if not is_pin}
 
         def describe(door: KnownDoor) -> m.Door:

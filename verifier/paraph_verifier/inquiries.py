@@ -1,30 +1,13 @@
 """Answers to an admin's questions: who is there, what happened, and a month's report."""
 
-from collections import defaultdict
-
 from paraph.messages import admin as m
-from paraph.messages.doors import GetReport, Report, Tally
-from paraph.outcome import Outcome
+from paraph.messages.doors import GetReport, Report
 from paraph.settings.verifier import VerifierSettings
+from paraph_verifier import reports
 from paraph_verifier.directory import Directory
 from paraph_verifier.roster import describe, require_person
-from paraph_verifier.store import doors, people, usage
+from paraph_verifier.store import people, usage
 from paraph_verifier.store.store import Store
-
-_COUNTS = Tally.__struct_fields__[2:]
-_COLUMN_OF = {
-    outcome.value: _COUNTS.index(name)
-    for outcome, name in {
-        Outcome.ACCEPT: "accepted",
-        Outcome.REJECT: "rejected",
-        Outcome.LOCKED: "locked",
-        Outcome.NOT_ENROLLED: "not_admitted",
-        Outcome.ERROR: "faults",
-    }.items()
-}
-_ATTEMPTS, _ACCEPTED, _BY_PIN, _OTHER = map(
-    _COUNTS.index, ("attempts", "accepted", "by_pin", "other")
-)
 
 
 class Inquiries:
@@ -57,33 +40,7 @@ class Inquiries:
         return m.History(page, len(records) > request.limit, names)
 
     def report(self, request: GetReport, actor: str) -> Report:
-        year, month = request.month.year, request.month.month
-        start, end = (usage.local_midnight(year, month + more, 1) for more in (0, 1))
-        is_by_door = request.by == "door"
         with self._store.reading() as transaction:
-            rows = usage.count_attempts(
-                transaction, "pad" if is_by_door else "pseudonym", start, end
-            )
-            pruned_until = usage.pruned_until(transaction)
-            listings = {} if is_by_door else self._directory.by_pseudonym(transaction)
-            idle = doors.expected_names(transaction) if is_by_door else []
-        counts: dict[str | None, list[int]] = defaultdict(lambda: [0] * len(_COUNTS))
-        counts.update((door, [0] * len(_COUNTS)) for door in idle)
-        for key, outcome, is_pin, count in rows:
-            own = counts[key if is_by_door or key in listings else None]
-            column = _COLUMN_OF.get(outcome, _OTHER)
-            own[_ATTEMPTS] += count
-            own[column] += count
-            if is_pin and column == _ACCEPTED:
-                own[_BY_PIN] += count
-        known = sorted(filter(None, counts)) if is_by_door else filter(counts.get, listings)
-        keys: list[str | None] = [*known, *([None] if None in counts else [])]
-
-        def tally(key: str | None) -> Tally:
-            listing = listings.get(key or "")
-            subject = (listing.user, listing.details.name) if listing else (key, "")
-            return Tally(*subject, *counts[key])
-
-        page = tuple(map(tally, keys[request.offset :][: request.limit]))
-        is_cut = pruned_until is not None and pruned_until > start
-        return Report(page, len(keys), pruned_until if is_cut else None)
+            if request.by == "door":
+                return reports.by_door(transaction, request)
+            return reports.by_person(transaction, request, self._directory.everyone(transaction))

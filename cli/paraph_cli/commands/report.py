@@ -44,11 +44,9 @@ def report(
         print_json(found)
     elif as_csv:
         print_csv([header, *rows])
-    elif rows:
+    else:
         print(f"Attempts in {first:%B %Y}")
         print_table([h.replace("_", " ").upper() for h in header], ([*map(str, r)] for r in rows))
-    else:
-        print(f"There were no attempts in {first:%B %Y}.")
     if found.pruned_until:
         since = local_time(found.pruned_until)
         print(f"This counts only from {since}; older records were pruned.", file=sys.stderr)

@@ -63,14 +63,14 @@ class Tally(msgspec.Struct, frozen=True, gc=False):
 
     subject: str | None
     name: str
-    attempts: int
-    accepted: int
-    by_pin: int
-    rejected: int
-    locked: int
-    not_admitted: int
-    faults: int
-    other: int
+    attempts: int = 0
+    accepted: int = 0
+    by_pin: int = 0
+    rejected: int = 0
+    locked: int = 0
+    not_admitted: int = 0
+    faults: int = 0
+    other: int = 0
 
 
 class Report(Message, frozen=True):

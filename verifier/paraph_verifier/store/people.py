@@ -114,7 +114,8 @@ def find(transaction: Transaction, user: str) -> Person | None:
 
 def find_by_pseudonym(transaction: Transaction, pseudonym: str) -> Person | None:
     alias = transaction.get(ALIAS, pseudonym)
-    return find(transaction, alias.user) if alias else None
+    person = find(transaction, alias.user) if alias else None
+    return person if person and person.pseudonym == pseudonym else None
 
 
 def new_pseudonym() -> str:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -14,8 +14,16 @@ from paraph_verifier.store import people
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.schema import audit
 
+MOST_LOOKED_UP = 500
 _DECISIONS = ("verify", "verify-file")
 _COLUMNS = [audit.c[name] for name in AuditRecord.__struct_fields__ if name in audit.c]
+
+
+class Count(NamedTuple):
+    key: str | None
+    outcome: str
+    is_by_pin: bool
+    attempts: int
 
 
 def local_midnight(year: int, month: int, day: int) -> float:
@@ -67,17 +75,42 @@ def _between(start: float, end: float, time_: Any = audit.c.time) -> sa.ColumnEl
     return sa.and_(time_ >= start, time_ < end)
 
 
-def count_attempts(
-    transaction: Transaction, column: str, start: float, end: float
-) -> Sequence[Sequence[Any]]:
-    """Rows of the column's value, an outcome, whether a PIN was typed, and a count."""
+def attempts_by_door(transaction: Transaction, start: float, end: float) -> list[Count]:
+    return _count(transaction, "pad", _between(start, end))
+
+
+def attempts_by_person(
+    transaction: Transaction, start: float, end: float, pseudonyms: Sequence[str]
+) -> list[Count]:
+    """The counts may cover other people too."""
+    if len(pseudonyms) > MOST_LOOKED_UP:
+        return _count(transaction, "pseudonym", _between(start, end))
+    in_time = _between(start, end, audit.c.time + 0)
+    return _count(transaction, "pseudonym", audit.c.pseudonym.in_(pseudonyms), in_time)
+
+
+def attempts_by_nobody(transaction: Transaction, start: float, end: float) -> list[Count]:
+    """Those with an unknown badge or id, and those of people who have been erased since."""
+    erasure = audit.alias()
+    erased = sa.select(erasure.c.pseudonym).where(
+        erasure.c.outcome == "done", erasure.c.action.in_(("erase", "expire"))
+    )
+    in_time = _between(start, end, audit.c.time + 0)
+    return [
+        count._replace(key=None)
+        for whose in (audit.c.pseudonym.is_(None), audit.c.pseudonym.in_(erased))
+        for count in _count(transaction, "pseudonym", whose, in_time)
+    ]
+
+
+def _count(transaction: Transaction, column: str, *chosen: sa.ColumnElement[bool]) -> list[Count]:
     pins = [sa.literal_column(f"'{each}'", sa.Text) for each in (Reason.PIN, Reason.WRONG_PIN)]
-    # As expressions, these cannot draw the planner away from the index by time.
+    # As expressions, these cannot draw the planner away from the index that suits `chosen`.
     keys = [audit.c[name] + sa.literal_column("''", sa.Text) for name in (column, "outcome")]
     keys.append(sa.func.coalesce(audit.c.reason.in_(pins), sa.false()))
     query = sa.select(*keys, sa.func.count()).group_by(*keys)
-    query = query.where(_between(start, end), audit.c.action == "verify")
-    return transaction.connection.execute(query).all()
+    rows = transaction.connection.execute(query.where(*chosen, audit.c.action == "verify"))
+    return list(map(Count._make, rows))
 
 
 def pruned_until(transaction: Transaction) -> float | None:
