@@ -9,7 +9,6 @@ from paraph.messages.admin import AuditRecord, Exported, KeptSale
 from paraph.scan import Specimen
 from paraph.trail_text import what_happened
 from paraph_cli.people_text import details_in_words, state_in_words
-from paraph_cli.prompts import local_time
 
 _HEAD = """<!doctype html>
 <html lang="en">
@@ -32,13 +31,13 @@ def export_page(exported: Exported, raw_name: str) -> str:
     facts["Withdrawn badges"] = ", ".join(person.details.withdrawn_badges) or "none"
     facts["PIN"] = f"until {person.pin_last_day}" if person.pin_last_day else "none"
     facts["State"] = state_in_words(person)
-    facts["Erased on"] = local_time(person.expires_at) if person.expires_at else "no set day"
+    facts["Erased on"] = _when(person.expires_at) if person.expires_at else "no set day"
     title = escape(f"What is stored about {person.details.name or person.user}")
     raw = f" The file {raw_name} holds the same data in full, for programs."
-    consents = [(local_time(each.time), each.note) for each in person.consents]
+    consents = [(_when(each.time), each.note) for each in person.consents]
     parts = [
         f"{_HEAD}<title>{title}</title><h1>{title}</h1>",
-        _text(f"This page was made on {local_time(time.time())}.{raw}"),
+        _text(f"This page was made on {_when(time.time())}.{raw}"),
         _table((), facts.items()),
         _section("Your consent", "", _table(("Time", "Note"), consents)),
         _section(
@@ -55,8 +54,8 @@ def export_page(exported: Exported, raw_name: str) -> str:
         _section("Sales that you signed for", "", "".join(map(_sale, exported.sales))),
         _section(
             "Digests",
-            "They show up a copy of an earlier signature.",
-            _text(f"There are {len(exported.fingerprints)}.") if exported.fingerprints else "",
+            "A digest of each earlier signature lets a copy of it be recognised.",
+            _text(f"Number kept: {len(exported.fingerprints)}.") if exported.fingerprints else "",
         ),
         _section(
             "History",
@@ -65,6 +64,10 @@ def export_page(exported: Exported, raw_name: str) -> str:
         ),
     ]
     return "\n".join(parts)
+
+
+def _when(seconds: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(seconds))
 
 
 def _sale(kept: KeptSale) -> str:
@@ -77,7 +80,7 @@ def _row(record: AuditRecord) -> tuple[str, ...]:
     if record.pass_mark is not None:
         score += f" (needed {record.pass_mark:.2f})"
     what = what_happened(record) + (f" ({record.reference})" if record.reference else "")
-    return local_time(record.time), what, record.pad or "", score, record.actor or ""
+    return _when(record.time), what, record.pad or "", score, record.actor or ""
 
 
 def _section(heading: str, text: str, content: str) -> str:

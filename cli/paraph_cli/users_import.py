@@ -41,8 +41,9 @@ def import_list(
     if door is not None and (suspend_missing or dates):
         raise InputError("a door's list takes neither --suspend-missing nor --dates")
     is_own_list = _is_own_badge_list(file)
-    if is_own_list and door is None:
-        raise InputError(f"{file} is one door's list, and would open them all; pass --door PAD")
+    if door is None and (is_own_list or file.name.startswith("badges.csv")):
+        advice = "pass --door PAD or, if it is meant for every door, rename it"
+        raise InputError(f"{file} looks like one door's list, and would open them all; {advice}")
     changes, ignored = (changes_in(file), []) if door is not None else read_staff_list(file, dates)
     with Admin() as admin:
         if door is not None and door not in (known := [each.name for each in admin.doors()]):

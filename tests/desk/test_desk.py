@@ -197,6 +197,7 @@ def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk,
     pictures = desk.locator("#review img")
     expect(pictures).to_have_count(1 + len(admin.review(admin.reviews()[0].review).references))
     until(lambda: pictures.evaluate_all("all => all.every((each) => each.naturalWidth > 0)"))
+    expect(desk.locator("#scans tbody tr").first).to_contain_text("needed 0.30")
     desk.get_by_role("button", name="Forged").dblclick(delay=150)
     expect(desk.locator("#message")).to_contain_text("The scan of Grace is recorded as forged")
     expect(desk.locator("#review h2")).to_have_text("Ada")

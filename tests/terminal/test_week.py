@@ -184,10 +184,10 @@ def leave_and_join(week, front, folder):
 
 def break_a_hand(week, front):
     week.begin_day(4)
-    before = week.admin.export("cy")
     (pin,) = re.findall(r"is (\d{6})\.", week.run("users", "pin", "cy", "--until", day(4)))
     assert not front.passes("103", pin=f"{(int(pin) + 1) % 10**6:06}")
-    assert week.admin.user("cy").failures == 1
+    before = week.admin.export("cy")
+    assert before.profile.failures == 1
     assert (front.passes("103", pin=pin), week.last_reason()) == (True, "pin")
     after = week.admin.export("cy")
     assert (after.refreshed, after.fingerprints) == (before.refreshed, before.fingerprints)

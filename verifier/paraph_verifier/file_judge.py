@@ -83,7 +83,7 @@ class FileJudge:
                     return Result.of(Reason.NEEDS_REVIEW, review=name)
             if decision.outcome is Outcome.UNCERTAIN:
                 about = (decision.score, self._settings.review_days, case.reference, own)
-                queued = reviews.add(transaction, person.user, probe, *about)
+                queued = reviews.add(transaction, person.user, probe, *about, scored.pass_mark)
                 reason = Reason.NEEDS_REVIEW if queued else Reason.REVIEW_QUEUE_FULL
                 return Result.of(reason, review=queued)
             passes = decision.outcome is Outcome.ACCEPT

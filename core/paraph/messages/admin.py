@@ -345,6 +345,7 @@ class ReviewInfo(msgspec.Struct, frozen=True):
     expires_at: float
     score: float
     reference: str | None = None
+    pass_mark: float | None = None
 
 
 class Reviews(Message, frozen=True):

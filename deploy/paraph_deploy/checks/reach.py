@@ -17,6 +17,7 @@ from paraph_deploy.plan import InstallPlan
 
 MEND_PART = {
     "badge_reader": "plug it in, and compare `terminal.badge.reader` with /proc/bus/input/devices",
+    "panel": "check the wiring, and that address, speed and key are the same in the panel",
     "badge_list": "the terminal's log says what is wrong with the file",
 }
 

@@ -3,19 +3,19 @@ import { find, make } from "./dom.js";
 import { loadDoorNames } from "./doors.js";
 import { post } from "./link.js";
 import { pagedList } from "./paging.js";
-import { handling, moment, sentence, tag } from "./parts.js";
+import { handling, moment, scoreCell, sentence, tag } from "./parts.js";
 import { personLink } from "./people.js";
 import { onOpen } from "./sections.js";
 
 const TONES = { accept: "good", reject: "bad", locked: "bad", "not-enrolled": "bad", uncertain: "warn", error: "warn" };
 const muted = (text) => make("span", { className: "muted" }, text);
 
-const cells = ({ time, heading, cause, outcome, score, pass_mark, pad }, who) => [
+const cells = ({ time, heading, cause, outcome, pad, ...scores }, who) => [
   moment(time),
   ...who,
   tag(heading, TONES[outcome]),
   cause && sentence(cause),
-  [score?.toFixed(2), pass_mark !== null && muted(` needed ${pass_mark.toFixed(2)}`)],
+  scoreCell(scores),
   pad && make("bdi", {}, pad),
 ];
 

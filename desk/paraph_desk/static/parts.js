@@ -10,6 +10,11 @@ export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"
 export const name = (text) => make("b", {}, make("bdi", {}, text));
 export const tag = (text, tone = "") => make("span", { className: `tag ${tone}` }, text);
 
+export const scoreCell = ({ score, pass_mark }) => [
+  score?.toFixed(2),
+  pass_mark !== null && make("span", { className: "muted mark" }, ` needed ${pass_mark.toFixed(2)}`),
+];
+
 const dates = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const times = new Intl.DateTimeFormat(undefined, { dateStyle: "short", timeStyle: "medium" });
 export const day = (seconds) => dates.format(seconds * 1000);

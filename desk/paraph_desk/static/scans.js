@@ -1,6 +1,6 @@
 import { find, make } from "./dom.js";
 import { get, post } from "./link.js";
-import { button, day, fillList, moment, name, say } from "./parts.js";
+import { button, day, fillList, moment, name, say, scoreCell } from "./parts.js";
 
 const VERDICTS = { accept: "recorded as genuine", reject: "recorded as forged", discard: "discarded" };
 const WATCH_MS = 2000;
@@ -18,7 +18,7 @@ function listScans(reviews) {
     moment(info.time),
     name(info.user),
     name(info.reference ?? ""),
-    info.score.toFixed(1),
+    scoreCell(info),
     day(info.expires_at),
     button("Compare", () => compare(info)),
   ];

@@ -1,5 +1,7 @@
 """Badges, doors, days and PINs: in the store, under wrong clocks, and through restores."""
 
+import random
+from contextlib import suppress
 from datetime import date, timedelta
 
 import msgspec
@@ -265,3 +267,38 @@ def test_a_store_that_no_longer_opens_still_tells_who_has_changed(home, backup):
         file.write(bytes(100))
     assert home.restore(backup).set_aside
     assert_nothing_came_back(home)
+
+
+@pytest.mark.parametrize("home", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("seed", range(6))
+def test_whatever_came_before_it_a_restore_admits_nobody_who_was_shut_out(home, tmp_path, seed):
+    rng, users, backups = random.Random(seed), ("ada", "bo", "cy"), []
+    steps = [
+        lambda user: change(home, user, is_new=True),
+        lambda user: home.enroll(user),
+        lambda user: change(home, user, add_badges=(rng.choice("123"),)),
+        lambda user: change(home, user, badges=()),
+        lambda user: change(home, user, suspended=rng.random() < 0.4),
+        lambda user: change(home, user, doors=rng.choice([None, ("front",), ("lab",)])),
+        lambda user: rng.random() < 0.3 and home.erase(user),
+    ]
+
+    def admitted():
+        holders = [(badge, holder(home, badge)) for badge in "123"]
+        doors = ("front", "lab")
+        return {(b, u, door) for b, u in holders for door in doors if u and not bar(home, u, door)}
+
+    for turn in range(8):
+        for _ in range(16):
+            with suppress(Refused):
+                rng.choice(steps)(rng.choice(users))
+        if turn % 2 == 0:
+            home.back_up(tmp_path / f"{turn}.db")
+            backups.append(tmp_path / f"{turn}.db")
+            continue
+        before, lost = admitted(), rng.sample(["person", "badge", "alias"], rng.randrange(3))
+        for kind in lost:
+            damage(home.store, kind, rng.choice(["flip", "remove"]))
+        home.restore(rng.choice(backups))
+        assert admitted() <= before if "person" in lost else admitted() == before
+        assert is_whole(home)

@@ -18,6 +18,7 @@ class Waiting(msgspec.Struct, frozen=True):
     expiry: Expiry
     reference: str | None = None
     fingerprint: bytes = b""  # schema 0001 kept none
+    pass_mark: float | None = None
 
 
 REVIEW = Kind[Waiting]("review", Waiting)
@@ -36,13 +37,14 @@ def add(
     days: float,
     reference: str | None = None,
     fingerprint: bytes = b"",
+    pass_mark: float | None = None,
 ) -> str | None:
     """The review's name, or None if this person's queue is full."""
     if len(names_for(transaction, user)) >= MAX_REVIEWS_PER_PERSON:
         return None
     name = people.new_record_name(transaction, user)
     expiry = transaction.moment.expiry_after(days)
-    waiting = Waiting(user, transaction.now, score, expiry, reference, fingerprint)
+    waiting = Waiting(user, transaction.now, score, expiry, reference, fingerprint, pass_mark)
     transaction.put(REVIEW, name, waiting, transaction.moment.first_look(expiry))
     transaction.add(REVIEW_SCAN, name, scan)
     return name
@@ -67,7 +69,9 @@ def _info(transaction: Transaction, name: str, review: Waiting | None) -> Review
     if review is None or transaction.moment.has_passed(review.expiry):
         return None
     expires_at = transaction.moment.date_of(review.expiry)
-    return ReviewInfo(name, review.user, review.time, expires_at, review.score, review.reference)
+    return ReviewInfo(
+        name, review.user, review.time, expires_at, review.score, review.reference, review.pass_mark
+    )
 
 
 def incomplete(transaction: Transaction) -> set[str]:
