@@ -12,6 +12,7 @@ from paraph.files import write_private
 
 KEY = bytes.fromhex("8f3a1c5e7b9d2f4061a3c5e7092b4d6f")
 ADDRESS = 0
+ACK_BYTES = 16  # on the secure channel; a card read is longer
 
 
 def write_key(folder, key=KEY):
@@ -25,7 +26,7 @@ def flash(colour):
 
 
 class Cable(osdp.Channel):
-    """While `is_deaf`, the panel misses the replies; while `is_mute`, the reader the polls."""
+    """While `is_deaf`, the panel misses each card read. While `is_mute`, it sends nothing."""
 
     def __init__(self, link):
         self.link, self.is_deaf, self.is_mute = link, False, False
@@ -46,7 +47,7 @@ class Cable(osdp.Channel):
     def read(self, max_bytes):
         with suppress(OSError, IndexError):
             data = os.read(self._ends[0], max_bytes)
-            return b"" if self.is_deaf else data
+            return b"" if self.is_deaf and len(data) > ACK_BYTES else data
         return b""
 
     def write(self, buf):

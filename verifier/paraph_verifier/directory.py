@@ -119,10 +119,9 @@ class Directory:
             found = [each for each in found if state(each) == wanted.state]
         return found
 
-    def keep_up(self, transaction: Transaction) -> None:
-        """So that nobody who has been erased stays in memory."""
-        if self._serial is not None:
-            self.everyone(transaction)
+    @property
+    def is_built(self) -> bool:
+        return self._serial is not None
 
     def _catch_up(self, transaction: Transaction) -> None:
         state, serial = transaction.state, self._serial

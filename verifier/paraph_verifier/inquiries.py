@@ -1,5 +1,8 @@
 """Answers to an admin's questions: who is there, what happened, and a month's report."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from paraph.messages import admin as m
 from paraph.messages.doors import GetReport, Report
 from paraph.settings.verifier import VerifierSettings
@@ -7,6 +10,7 @@ from paraph_verifier import reports
 from paraph_verifier.directory import Directory
 from paraph_verifier.roster import describe, require_person
 from paraph_verifier.store import people, usage
+from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
 
@@ -16,12 +20,22 @@ class Inquiries:
         self._settings = settings
         self._directory = Directory(settings.lockout)
 
-    def keep_up(self) -> None:
+    @contextmanager
+    def _reading(self) -> Iterator[Transaction]:
+        """Building the directory takes seconds."""
         with self._store.reading() as transaction:
-            self._directory.keep_up(transaction)
+            self._store.database.allow_long_work(transaction.connection)
+            yield transaction
+
+    def keep_up(self) -> None:
+        """So that nobody who has been erased stays in memory."""
+        if not self._directory.is_built:
+            return
+        with self._reading() as transaction:
+            self._directory.everyone(transaction)
 
     def find_people(self, request: m.FindPeople, actor: str) -> m.FoundPeople:
-        with self._store.reading() as transaction:
+        with self._reading() as transaction:
             found = self._directory.find(transaction, request)
             page = found[request.offset : request.offset + request.limit]
             fresh = filter(None, (people.find(transaction, each.user) for each in page))
@@ -29,7 +43,7 @@ class Inquiries:
         return m.FoundPeople(users, len(found))
 
     def read_history(self, request: m.ReadHistory, actor: str) -> m.History:
-        with self._store.reading() as transaction:
+        with self._reading() as transaction:
             person = None if request.user is None else require_person(transaction, request.user)
             pseudonym = person.pseudonym if person else None
             records = usage.history(transaction, request, pseudonym, request.limit + 1)
@@ -40,7 +54,7 @@ class Inquiries:
         return m.History(page, len(records) > request.limit, names)
 
     def report(self, request: GetReport, actor: str) -> Report:
-        with self._store.reading() as transaction:
+        with self._reading() as transaction:
             if request.by == "door":
                 return reports.by_door(transaction, request)
             return reports.by_person(transaction, request, self._directory.everyone(transaction))

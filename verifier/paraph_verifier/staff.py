@@ -18,7 +18,6 @@ from paraph_verifier import changing
 from paraph_verifier.admission import new_pin
 from paraph_verifier.roster import describe, require_person
 from paraph_verifier.store import audit, details, doors, people
-from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
@@ -65,6 +64,7 @@ class Staff:
     def import_people(self, request: m.ImportPeople, actor: str) -> m.ImportPlan:
         """Doors wait only while the differences are written."""
         with self._store.reading() as transaction:
+            self._store.database.allow_long_work(transaction.connection)
             plan = _plan(transaction, request)
         if request.approved is not None:
             if request.approved != plan.digest:
@@ -158,7 +158,7 @@ def _write(
 ) -> None:
     _check_badges(transaction, differences)
     for each in differences:
-        person: Person | None = people.find(transaction, each.user)
+        person = people.find(transaction, each.user)
         if (person.details if person else None) != each.before:
             raise _changed_meanwhile()
         person = person or people.create(transaction, each.user)
