@@ -1,11 +1,10 @@
 """The score and the fingerprint of a signature or scan that arrives whole."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from paraph.scan import Place, Specimen
 from paraph.signature import Signature
-from paraph_verifier.matching.matcher import Decision, Matcher
+from paraph_verifier.matching.matcher import Decision
 from paraph_verifier.matching.place import place_of
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.matching.upside_down import upside_down
@@ -19,12 +18,6 @@ class ScoredFile(NamedTuple):
     fingerprint: bytes
     known: list[bytes]  # the fingerprints of the references
     place: Place | None
-
-
-def prepare(matcher: Matcher, references: Sequence[Specimen], kind: type[Specimen]) -> Prepared:
-    """For probes of that kind."""
-    fingerprints = [fingerprint(item) for item in references if isinstance(item, kind)]
-    return Prepared(matcher.prepare(references, kind), fingerprints)
 
 
 def score_file(prepared: Prepared, probe: Specimen) -> ScoredFile:

@@ -11,10 +11,11 @@ from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.scan import Specimen
 from paraph.settings.verifier import Strictness
-from paraph_verifier.file_scoring import prepare, score_file
+from paraph_verifier.file_scoring import score_file
 from paraph_verifier.matching.enrollment import find_flaw
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.replay import is_replay
+from paraph_verifier.profiles import prepare
 
 __all__ = ["Match", "References"]
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from paraph.errors import InputError
@@ -33,6 +34,12 @@ class Prepared(NamedTuple):
     fingerprints: list[bytes]
 
 
+def prepare(matcher: Matcher, references: Sequence[Specimen], kind: type[Specimen]) -> Prepared:
+    """For probes of that kind."""
+    fingerprints = [fingerprint(item) for item in references if isinstance(item, kind)]
+    return Prepared(matcher.prepare(references, kind), fingerprints)
+
+
 class Profile:
     def __init__(self, transaction: Transaction, person: Person, matcher: Matcher) -> None:
         self.version = Version.of(person)
@@ -46,10 +53,7 @@ class Profile:
         if kind not in self._prepared:
             everything = [*self.references, *self.refreshed]
             try:
-                self._prepared[kind] = Prepared(
-                    self._matcher.prepare(everything, kind),
-                    [fingerprint(item) for item in everything if isinstance(item, kind)],
-                )
+                self._prepared[kind] = prepare(self._matcher, everything, kind)
             except InputError as error:  # or the probe would seem to be at fault
                 raise InputError(f"the enrolled references cannot be used: {error}") from None
         return self._prepared[kind]

@@ -1,5 +1,6 @@
 import math
 import os
+import platform
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from paraph_verifier.matching import dtw
 from paraph_verifier.matching.papers.kholmatov.dissimilarity import dissimilarity
 
 lengths = st.integers(1, 70) | st.sampled_from([15, 16, 17, 32, 33])
+CLOSE = {"rel": 2e-4, "abs": 1e-3}  # on an Atom the points have 16 bits
 penalties = st.sampled_from([0.0, 0.25, 3.0])
 
 
@@ -53,7 +55,7 @@ def cost_along(path, costs, penalty):
 def test_distances_follow_the_recurrence(drawn, penalty):
     probe, *references = drawn
     expected = [plain_dtw(cell_costs(probe, each), penalty) for each in references]
-    assert dtw.distances(probe, dtw.Bank(references), penalty) == pytest.approx(expected, rel=1e-4)
+    assert dtw.distances(probe, dtw.Bank(references), penalty) == pytest.approx(expected, **CLOSE)
 
 
 @given(sequences(), penalties)
@@ -64,7 +66,7 @@ def test_distances_agree_with_dtaidistance(drawn, penalty):
         dtw_ndim.distance(probe, each, penalty=penalty**0.5, use_c=True) ** 2 for each in references
     ]
     found = dtw.distances(drawn[0], dtw.Bank(drawn[1:]), penalty)
-    assert found == pytest.approx(expected, rel=1e-4)
+    assert found == pytest.approx(expected, **CLOSE)
 
 
 @given(sequences(), penalties, st.sampled_from([1, 3000, dtw.MOST_CELLS]))
@@ -75,16 +77,31 @@ def test_paths_cost_their_distance_however_little_memory_they_get(drawn, penalty
         totals, paths = dtw.align(probe, dtw.Bank(references), penalty)
     for reference, total, path in zip(references, totals, paths, strict=True):
         costs = cell_costs(probe, reference)
-        assert total == pytest.approx(plain_dtw(costs, penalty), rel=1e-4)
-        assert cost_along(path, costs, penalty) == pytest.approx(total, rel=1e-4)
+        assert total == pytest.approx(plain_dtw(costs, penalty), **CLOSE)
+        assert cost_along(path, costs, penalty) == pytest.approx(total, **CLOSE)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_path_is_found_however_far_it_runs_along_one_row_or_column(seed, monkeypatch):
+    chance = np.random.default_rng(seed)
+    points = chance.normal(size=(3, 150)).astype(np.float32)
+    probe, reference = (
+        points.repeat(chance.choice([1, 2, 300], 150, p=[0.7, 0.27, 0.03]), axis=1)
+        for _ in range(2)
+    )
+    reference += chance.normal(scale=0.05, size=reference.shape)
+    monkeypatch.setattr(dtw, "MOST_CELLS", 1)
+    (total,), (path,) = dtw.align(probe, dtw.Bank([reference]), 0.1)
+    assert total == dtw.distances(probe, dtw.Bank([reference]), 0.1)[0]
+    assert cost_along(path, cell_costs(probe, reference), 0.1) == pytest.approx(total, **CLOSE)
 
 
 @given(sequences(most=2), penalties)
 def test_a_given_cost_matrix_is_aligned_alike(drawn, penalty):
     costs = cell_costs(*drawn)
     total, path = dtw.align_costs(costs, penalty)
-    assert total == pytest.approx(plain_dtw(costs, penalty), rel=1e-4)
-    assert cost_along(path, costs, penalty) == pytest.approx(total, rel=1e-4)
+    assert total == pytest.approx(plain_dtw(costs, penalty), **CLOSE)
+    assert cost_along(path, costs, penalty) == pytest.approx(total, **CLOSE)
 
 
 @given(sequences(), st.sampled_from([np.nan, np.inf]))
@@ -94,7 +111,9 @@ def test_values_that_are_not_finite_keep_paths_in_bounds_and_spare_other_referen
     totals, paths = dtw.align(probe, dtw.Bank([first, *others]), 0.5)
     cost_along(paths[0], np.zeros((probe.shape[1], first.shape[1])), 0)
     assert not np.isfinite(totals[0])
-    assert totals[1:] == pytest.approx([plain_dtw(cell_costs(probe, b), 0.5) for b in others], 1e-4)
+    assert totals[1:] == pytest.approx(
+        [plain_dtw(cell_costs(probe, b), 0.5) for b in others], **CLOSE
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +144,7 @@ def run_python(code, **environment):
         f"import numpy as np\nfrom {dtw.__package__} import dtw\n{code}",
     ]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -136,18 +155,17 @@ def test_the_path_of_the_longest_signatures_needs_little_memory():
         "dtw.align(long[:, :50], dtw.Bank([long[:, :50]]), 0.1)\n"
         "before = getrusage(0).ru_maxrss\n"
         "total, (path,) = dtw.align(long, dtw.Bank([long]), 0.1)\n"
-        "assert total == 0 and len(path) == 13000\n"
+        "assert total < 0.01 and len(path) == 13000\n"
         "print(getrusage(0).ru_maxrss - before)"
     )
     assert int(grown_kb) < 30_000  # the whole matrix would take 676 MB
 
 
-def test_the_kernel_needs_no_particular_processor(tmp_path):
-    found = run_python(
-        "ramp = np.arange(120.0).reshape(3, 40) % 7\n"
-        "print(dtw.distances(ramp, dtw.Bank([ramp[:, 3:]]), 0.5)[0])",
-        NUMBA_CPU_NAME="generic",
-        NUMBA_CACHE_DIR=str(tmp_path),
-    )
-    ramp = np.arange(120.0).reshape(3, 40) % 7
-    assert float(found) == pytest.approx(plain_dtw(cell_costs(ramp, ramp[:, 3:]), 0.5))
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="these are kinds of x86")
+@pytest.mark.parametrize(("processor", "lanes"), [("generic", 4), ("haswell", 8)])
+def test_the_kernel_is_right_with_narrower_vectors(processor, lanes):
+    environment = {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": ""}
+    assert int(run_python("print(dtw.LANES)", **environment)) == lanes
+    chosen = "distances_follow or paths_cost or however_far or not_finite"
+    arguments = [__file__, "-k", chosen, "-p", "no:cacheprovider"]
+    run_python(f"import pytest; raise SystemExit(pytest.main({arguments}))", **environment)

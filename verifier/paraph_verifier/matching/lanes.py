@@ -1,4 +1,4 @@
-"""Sixteen float32 values that a numba kernel handles as one.
+"""As many float32 values as one of the processor's vectors holds, which a kernel handles as one.
 
 numba vectorises simple loops, but not a recurrence. These operations become LLVM's generic vector
 instructions, which it maps to whatever the processor has: NEON, SSE, AVX or plain scalars.
@@ -9,15 +9,29 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending
-from numba.core import types
+from numba.core import registry, types
 
-LANES = 16
+CACHE_LINE = 16  # float32 values
+
+
+def _registers() -> str:
+    """Which registers does LLVM add in? A processor's name implies features that no list shows."""
+    target: Any = registry.cpu_target.target_context
+    triple, processor, features = target.codegen().magic_tuple()
+    machine = binding.Target.from_triple(triple).create_target_machine(processor, features)
+    doubling = "define <16 x float> @f(<16 x float> %a) {%b = fadd <16 x float> %a, %a "
+    code = machine.emit_assembly(binding.parse_assembly(doubling + "ret <16 x float> %b}"))
+    return next((name for name in ("zmm", "ymm", "xmm") if name in code), "other")
+
+
+REGISTERS = _registers()
+LANES = {"zmm": 16, "ymm": 8}.get(REGISTERS, 4)
 
 _numba: Any = extending
 _INDEX = ir.IntType(32)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 
 class LanesType(types.Type):
@@ -29,7 +43,7 @@ _LANES = LanesType()
 
 
 def _model(manager: Any, lanes_type: LanesType) -> Any:
-    return _numba.models.PrimitiveModel(manager, lanes_type, _VECTOR)
+    return _numba.models.PrimitiveModel(manager, lanes_type, VECTOR)
 
 
 _numba.register_model(LanesType)(_model)
@@ -41,7 +55,7 @@ def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), VECTOR.as_pointer())
 
 
 def _is_flat(array: Any) -> bool:
@@ -68,7 +82,7 @@ def _splat(_: Any, value: Any) -> Any:
     """One value in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], _INDEX(0))
+        first = builder.insert_element(VECTOR(ir.Undefined), arguments[0], _INDEX(0))
         return _shuffle(builder, first, first, [0] * LANES)
 
     return _LANES(types.float32), emit
@@ -81,11 +95,26 @@ def _first(_: Any, lanes: Any) -> Any:
     return types.float32(_LANES), emit
 
 
-def _lanewise(combine: Callable[[Any, Any, Any], Any]) -> Any:
+def _binary(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def typed(_: Any, a: Any, b: Any) -> Any:
         return _LANES(_LANES, _LANES), lambda _, builder, __, both: combine(builder, *both)
 
     return _numba.intrinsic(typed)
+
+
+def lanewise(combine: Callable[[Any, Any, Any, Any], Any]) -> Any:
+    """An operation on three `Lanes`, from a function that emits its instructions."""
+
+    def typed(_: Any, a: Any, b: Any, c: Any) -> Any:
+        return _LANES(*[_LANES] * 3), lambda _, builder, __, three: combine(builder, *three)
+
+    return _numba.intrinsic(typed)
+
+
+def _minimum(builder: Any, a: Any, b: Any) -> Any:
+    # One instruction on x86 and on Arm, which differ in whether a NaN or the other value wins.
+    flags = ["nnan", "nsz"]
+    return builder.select(builder.fcmp_ordered("<", a, b, flags=flags), a, b, flags=flags)
 
 
 def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
@@ -96,9 +125,9 @@ def _define(symbol: Callable[[Any, Any], Any], instruction: str) -> None:
 
 
 load, store, splat, first = map(_numba.intrinsic, (_load, _store, _splat, _first))
-minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
+minimum = _binary(_minimum)
 # Each lane takes the value of the next, and the last takes the first of `b`.
-shift = _lanewise(lambda builder, a, b: _shuffle(builder, a, b, list(range(1, LANES + 1))))
+shift = _binary(lambda builder, a, b: _shuffle(builder, a, b, list(range(1, LANES + 1))))
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")

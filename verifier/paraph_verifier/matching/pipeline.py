@@ -26,6 +26,7 @@ class Decision(NamedTuple):
     score: float  # the natural log of how much likelier the evidence is if genuine than if forged
     outcome: Outcome
     comparison: Comparison
+    features: Any  # of the probe
     upside_down: bool = False  # the probe matched only that way up
 
 
@@ -97,7 +98,7 @@ class Pipeline:
     def _decide(self, references: ReferenceSet, probe_features: Any) -> Decision:
         comparison = self.method.compare(references.gathered, probe_features)
         score = self.score(comparison, references.statistics, references.calibration)
-        return Decision(score, outcome_of(score, self.thresholds), comparison)
+        return Decision(score, outcome_of(score, self.thresholds), comparison, probe_features)
 
     def score(
         self,

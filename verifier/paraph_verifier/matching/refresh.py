@@ -32,7 +32,7 @@ def refresh(
         return None
     if refreshed:
         anchored = pipeline.prepare(references.features[: len(anchors)])
-        if pipeline.decide(anchored, pipeline.probe_features(probe)).score < limits.anchored_score:
+        if pipeline.decide(anchored, decision.features).score < limits.anchored_score:
             return None
     room = min(MOST_REFRESHED, max(LEAST_REFRESHED, MOST_REFERENCES - len(anchors)))
     return (*refreshed, probe)[-room:]

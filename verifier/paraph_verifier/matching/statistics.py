@@ -4,9 +4,10 @@ Sections 2.7 and 2.8 of Kholmatov's thesis, for any number of measures at once. 
 is the distance, which picks the template.
 """
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from paraph_verifier.matching.arrays import Floats
 
@@ -16,19 +17,42 @@ NEAREST, FARTHEST, TEMPLATE = range(3)
 LEAST_SHARE_OF_TYPICAL = 0.02
 
 
-@dataclass(frozen=True)
 class ReferenceStatistics:
     """`averages` and `deviations` have a row each for `NEAREST`, `FARTHEST` and `TEMPLATE`."""
 
-    pairs: Floats  # [i, j, measure]: reference i as a probe against reference j
-    template: int
-    averages: Floats
-    deviations: Floats
-    spread: Floats  # the average over all pairs
+    def __init__(self, pairs: Floats, typical: Floats) -> None:
+        self.pairs = pairs  # [i, j, measure]: reference i as a probe against reference j
+        self.count = len(pairs)
+        self._typical = typical
 
-    @property
-    def count(self) -> int:
-        return len(self.pairs)
+    @cached_property
+    def template(self) -> int:
+        return int(self._others[:, :, 0].sum(axis=1).argmin())
+
+    @cached_property
+    def averages(self) -> Floats:
+        return self._not_too_small([sample.mean(axis=0) for sample in self._samples()])
+
+    @cached_property
+    def deviations(self) -> Floats:
+        if self.count <= 2:
+            return self.averages / 4
+        return self._not_too_small([sample.std(axis=0) for sample in self._samples()])
+
+    @cached_property
+    def spread(self) -> Floats:
+        """The average over all pairs."""
+        return self._not_too_small(self._others.mean(axis=(0, 1)))
+
+    @cached_property
+    def _others(self) -> Floats:
+        return between_others(self.pairs) if self.count > 1 else self._typical[None, None]
+
+    def _samples(self) -> tuple[Floats, Floats, Floats]:
+        return self._others.min(axis=1), self._others.max(axis=1), self._others[self.template]
+
+    def _not_too_small(self, values: ArrayLike) -> Floats:
+        return np.maximum(values, LEAST_SHARE_OF_TYPICAL * np.abs(self._typical) + 1e-12)
 
 
 def between_others(pairs: Floats) -> Floats:
@@ -39,17 +63,7 @@ def between_others(pairs: Floats) -> Floats:
 
 def reference_statistics(pairs: Floats, typical: Floats) -> ReferenceStatistics:
     """A single reference shows no variation, so it is given that of a `typical` writer."""
-    others = between_others(pairs) if len(pairs) > 1 else typical[None, None]
-    template = int(others[:, :, 0].sum(axis=1).argmin())
-    samples = (others.min(axis=1), others.max(axis=1), others[template])
-    least = LEAST_SHARE_OF_TYPICAL * np.abs(typical) + 1e-12
-    averages = np.maximum([sample.mean(axis=0) for sample in samples], least)
-    if len(pairs) > 2:
-        deviations = np.maximum([sample.std(axis=0) for sample in samples], least)
-    else:
-        deviations = averages / 4
-    spread = np.maximum(others.mean(axis=(0, 1)), least)
-    return ReferenceStatistics(pairs, template, averages, deviations, spread)
+    return ReferenceStatistics(pairs, typical)
 
 
 def three_distances(measures: Floats, statistics: ReferenceStatistics) -> Floats:

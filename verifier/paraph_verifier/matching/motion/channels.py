@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.arrays import Flags, Floats
+from paraph_verifier.matching.compiled import brief_kernel, inlined
 from paraph_verifier.matching.trajectory import Trajectory
 
 # The rows of a track.
@@ -26,12 +26,30 @@ CLEAN_JITTER = 0.45
 
 def coarseness_of(trajectory: Trajectory) -> float:
     """How much the pad blurs: 0 for one that is clean, and gives 100 samples a second or more."""
-    points, down = trajectory.x + 1j * trajectory.y, trajectory.down
-    inside = np.convolve(down, np.ones(5), "valid") == 5
-    jitter = np.abs(np.diff(points, 4))[inside].sum() / max(inside.sum(), 1)
-    step = np.abs(np.diff(points))[down[1:]].mean() + 1e-30
-    noise, sparseness = jitter / step / CLEAN_JITTER, down.sum() / trajectory.samples
-    return math.log(max(noise, 1)) + math.log(max(sparseness, 1))
+    return _coarseness(trajectory.x, trajectory.y, trajectory.down, trajectory.samples)
+
+
+@brief_kernel
+def _coarseness(x: Floats, y: Floats, down: Flags, samples: int) -> float:
+    jitter = travel = 0.0
+    run, inside, steps = int(down[0]), 0, 0
+    for i in range(1, len(down)):
+        run = run + 1 if down[i] else 0
+        if run:
+            travel += math.sqrt((x[i] - x[i - 1]) ** 2 + (y[i] - y[i - 1]) ** 2)
+            steps += 1
+        if run >= 5:
+            jitter += math.sqrt(_fourth_difference(x, i) ** 2 + _fourth_difference(y, i) ** 2)
+            inside += 1
+    noise = jitter / max(inside, 1) / (travel / steps + 1e-30) / CLEAN_JITTER
+    return math.log(max(noise, 1.0)) + math.log(max((steps + down[0]) / samples, 1.0))
+
+
+@inlined
+def _fourth_difference(values: Floats, i: int) -> float:
+    return float(
+        values[i] + values[i - 4] - 4 * (values[i - 1] + values[i - 3]) + 6 * values[i - 2]
+    )
 
 
 def track_of(trajectory: Trajectory) -> Floats:
@@ -39,7 +57,7 @@ def track_of(trajectory: Trajectory) -> Floats:
     return _centred(np.array([trajectory.x, trajectory.y, trajectory.down]))
 
 
-@kernel
+@brief_kernel
 def _centred(track: Floats) -> Floats:
     size = math.hypot(track[X].std(), track[Y].std()) + 1e-30
     for row in (X, Y):
@@ -49,21 +67,23 @@ def _centred(track: Floats) -> Floats:
     return track
 
 
-@kernel
+@brief_kernel
 def smoothed(values: Floats, deviation: float) -> Floats:
     count, reach = len(values), int(3 * deviation + 0.5)
-    result, total = np.zeros(count), 0.0
+    padded, result, total = np.empty(count + 2 * reach), np.zeros(count), 0.0
+    for i in range(len(padded)):
+        padded[i] = values[min(max(i - reach, 0), count - 1)]
     for offset in range(-reach, reach + 1):
         weight = math.exp(-0.5 * (offset / deviation) ** 2)
-        total += weight
+        total, shifted = total + weight, padded[reach + offset :]
         for i in range(count):
-            result[i] += weight * values[min(max(i + offset, 0), count - 1)]
+            result[i] += weight * shifted[i]
     for i in range(count):
         result[i] /= total
     return result
 
 
-@kernel
+@brief_kernel
 def slope(values: Floats) -> Floats:
     result = np.empty(len(values))
     for i in range(1, len(values) - 1):
@@ -72,7 +92,7 @@ def slope(values: Floats) -> Floats:
     return result
 
 
-@kernel
+@brief_kernel
 def frames_of(track: Floats) -> Floats:
     """Two points make a frame: the channels of the first, then those of the second."""
     channels = _channels(track)
@@ -84,7 +104,7 @@ def frames_of(track: Floats) -> Floats:
     return frames
 
 
-@kernel
+@brief_kernel
 def _channels(track: Floats) -> Floats:
     count = track.shape[1]
     x, y = smoothed(track[X], SMOOTHING_POINTS), smoothed(track[Y], SMOOTHING_POINTS)
@@ -112,7 +132,7 @@ def _channels(track: Floats) -> Floats:
     return out
 
 
-@kernel
+@brief_kernel
 def _even_out(x: Floats, y: Floats, down: Floats) -> None:
     """Stretch the page halfway towards equal movement in all directions, in place.
 
@@ -133,7 +153,7 @@ def _even_out(x: Floats, y: Floats, down: Floats) -> None:
         x[i], y[i] = (yy * x[i] - xy * y[i]) / (xx + yy), (xx * y[i] - xy * x[i]) / (xx + yy)
 
 
-@kernel
+@brief_kernel
 def standardised(values: Floats) -> Floats:
     middle, scale, result = values.mean(), 1 / (values.std() + 1e-3), np.empty(len(values))
     for i in range(len(values)):
@@ -141,7 +161,7 @@ def standardised(values: Floats) -> Floats:
     return result
 
 
-@kernel
+@brief_kernel
 def pressure_of(pressure: Floats, down: Floats) -> Floats:
     """The rise and fall of pressure at each frame. Its level and range say more of the pad."""
     on_paper = pressure[down > 0]

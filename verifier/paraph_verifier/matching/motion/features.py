@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paraph_verifier.matching.arrays import Floats
-from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.compiled import brief_kernel
 from paraph_verifier.matching.motion.channels import (
     ACROSS,
     AX,
@@ -66,7 +66,7 @@ def features_of(trajectory: Trajectory, weights: Weights, units: Floats) -> Feat
     return Features(outputs[:ALIGNED], rows, overall, trajectory)
 
 
-@kernel
+@brief_kernel
 def _rows(frames: Floats, outputs: Floats, units: Floats) -> Floats:
     def channel(index: int) -> Floats:
         both: Floats = frames[index] + frames[CHANNELS + index]
@@ -84,7 +84,7 @@ def _rows(frames: Floats, outputs: Floats, units: Floats) -> Floats:
     return rows
 
 
-@kernel
+@brief_kernel
 def _overall(track: Floats, outputs: Floats, units: Floats) -> Floats:
     across = upwards = 1e-9
     for i in range(1, track.shape[1]):

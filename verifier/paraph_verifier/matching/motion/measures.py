@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.compiled import brief_kernel
 from paraph_verifier.matching.motion.features import EDGES, MEASURES
 
 PART_REACH = 4  # frames to each side, so that a part lasts 180 ms
@@ -33,7 +33,7 @@ def gaps_to(probe: Floats, references: Sequence[Floats], paths: Sequence[Indices
     return Gaps(*_pooled(sums, steps))
 
 
-@kernel
+@brief_kernel
 def sum_gaps(
     probe: Floats, reference: Floats, path: Indices, edges: Indices, sums: Floats, steps: Floats
 ) -> None:
@@ -55,7 +55,7 @@ def sum_gaps(
             sums[i, group] += total / np.float32(edges[group + 1] - edges[group])
 
 
-@kernel
+@brief_kernel
 def _pooled(sums: Floats, steps: Floats) -> tuple[Floats, Floats]:
     """A frame weighs as much as it has steps, so that leaving out a stroke does not go unseen."""
     count, frames, groups = sums.shape
@@ -73,7 +73,7 @@ def _pooled(sums: Floats, steps: Floats) -> tuple[Floats, Floats]:
     return each, roots**2 + FLOOR
 
 
-@kernel
+@brief_kernel
 def _fit_parts(sums: Floats, steps: Floats, best: Floats, whole: Floats) -> None:
     """Lower `best` wherever this reference fits better, and put its mean gaps into `whole`."""
     frames, groups = sums.shape

@@ -1,6 +1,6 @@
 """DTW over a learned description of how the pen moves, and a classifier over what it shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from paraph.scan import Specimen
 from paraph.settings.verifier import Strictness
 from paraph_verifier.matching import dtw
-from paraph_verifier.matching.arrays import Floats
+from paraph_verifier.matching.arrays import Floats, Indices
 from paraph_verifier.matching.method import Comparison, Method
 from paraph_verifier.matching.model import Limits, Thresholds
 from paraph_verifier.matching.motion.channels import coarseness_of
@@ -62,9 +62,8 @@ class Motion(Method[Features, References]):
     def gather(self, references: Sequence[Features]) -> References:
         rows, bank = [r.rows for r in references], dtw.Bank([r.aligned for r in references])
         pairs, parts = np.full((len(rows), len(rows), len(MEASURES)), FLOOR), []
-        for k, reference in enumerate(references if len(rows) > 1 else ()):
-            _, paths = dtw.align(reference.aligned, bank, STEP_PENALTY)
-            gaps = gaps_to(reference.rows, rows[:k] + rows[k + 1 :], paths[:k] + paths[k + 1 :])
+        for k, paths in enumerate(_paths_among(references, bank) if len(rows) > 1 else ()):
+            gaps = gaps_to(rows[k], rows[:k] + rows[k + 1 :], paths)
             pairs[k, np.arange(len(rows)) != k] = gaps.each
             parts.append(gaps.parts)
         habits = Habits(
@@ -90,3 +89,13 @@ class Motion(Method[Features, References]):
 
     def evidence(self, comparison: Comparison, statistics: ReferenceStatistics) -> Floats:
         return evidence_of(comparison.measures, comparison.extra, statistics)
+
+
+def _paths_among(references: Sequence[Features], bank: dtw.Bank) -> Iterator[list[Indices]]:
+    """From each reference to the others. A pair is aligned once, and its path serves both."""
+    to_earlier: list[list[Indices]] = [[] for _ in references]
+    for k, reference in enumerate(references):
+        _, to_later = dtw.align(reference.aligned, bank, STEP_PENALTY, slice(k + 1, None))
+        yield to_earlier.pop(0) + to_later
+        for paths, path in zip(to_earlier, to_later, strict=True):
+            paths.append(path[:, ::-1].copy())

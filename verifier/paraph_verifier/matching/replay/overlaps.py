@@ -4,6 +4,7 @@ Each outline is marked at even steps. Where two paths are one, the marks of the 
 map of those of the second. A disguise moves the marks, so they are spaced in three ways.
 """
 
+import math
 from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from paraph_verifier.matching.arrays import Floats, Indices
-from paraph_verifier.matching.compiled import kernel
+from paraph_verifier.matching.compiled import brief_kernel, inlined, kernel
 
 MARKS = 80
 LEAST_MARKS = 40  # the shortest overlap
@@ -51,9 +52,6 @@ def _ways() -> Indices:
 
 
 _WAYS = _ways()
-_COVERED = (np.arange(MARKS) >= _WAYS[:, 2:3]) & (np.arange(MARKS) <= _WAYS[:, 3:])
-# Where along the probe each known mark would lie.
-_PLACES = np.array([np.interp(range(MARKS), way[2:], way[:2]) / (MARKS - 1) for way in _WAYS])
 _WAYS_TRIED = {
     Spacing.TIME: len(_WAYS),
     Spacing.LENGTH: 2 * (MARKS - LEAST_MARKS + LATEST_START) + 1,
@@ -72,7 +70,7 @@ def likeliest_overlaps(probe: Outlines, known: Outlines) -> list[Overlap]:
 
 def _likeliest(probe: Outlines, known: Outlines, spacing: int, ways: int) -> list[Overlap]:
     marks = _marks(known, spacing)
-    along = marks @ _directions(probe, spacing, ways).T
+    along = marks @ _directions(probe, spacing, _WAYS[:ways]).T
     whole, partial, best_ways = _unexplained(marks, along, _WAYS[:ways])
     overlaps = [Overlap(index) for index in whole.argsort()[:WHOLE_CANDIDATES].tolist()]
     for index in partial.argsort()[: PARTIAL_CANDIDATES * (ways > 1)].tolist():
@@ -82,22 +80,62 @@ def _likeliest(probe: Outlines, known: Outlines, spacing: int, ways: int) -> lis
     return overlaps
 
 
-def _directions(probe: Outlines, spacing: int, ways: int) -> Floats:
+@brief_kernel
+def _directions(probe: Outlines, spacing: int, ways: Indices) -> Floats:
     """For each way the probe's x marks, then its y marks: centred, at right angles, of length 1."""
-    progress, covered, directions = _progress(probe, spacing), _COVERED[:ways], list[Floats]()
-    for axis in probe:
-        marks = np.interp(_PLACES[:ways], progress, axis) * covered
-        marks -= (marks.sum(axis=1) / covered.sum(axis=1))[:, None] * covered
-        for earlier in directions:
-            marks -= np.vecdot(marks, earlier)[:, None] * earlier
-        directions.append(marks / np.sqrt(np.vecdot(marks, marks) + 1)[:, None])
-    return np.concatenate(directions, dtype=np.float32)
+    progress, directions = _progress(probe, spacing), np.zeros((2 * len(ways), MARKS), np.float32)
+    for way in range(len(ways)):
+        first, last, start, stop = ways[way, 0], ways[way, 1], ways[way, 2], ways[way, 3] + 1
+        x, y = directions[way, start:stop], directions[len(ways) + way, start:stop]
+        _mark(probe, progress, first, last, x, y)
+        _centre(x)
+        _centre(y)
+        _scale(x)
+        along = _dot(x, y)
+        for mark in range(len(x)):
+            y[mark] -= along * x[mark]
+        _scale(y)
+    return directions
 
 
+@inlined
+def _centre(marks: Floats) -> None:
+    total = np.float32(0)
+    for mark in range(len(marks)):
+        total += marks[mark]
+    for mark in range(len(marks)):
+        marks[mark] -= total / np.float32(len(marks))
+
+
+@inlined
+def _scale(marks: Floats) -> None:
+    scale = np.float32(1 / math.sqrt(_dot(marks, marks) + 1))
+    for mark in range(len(marks)):
+        marks[mark] *= scale
+
+
+@inlined
+def _dot(first: Floats, second: Floats) -> np.float32:
+    total = np.float32(0)
+    for mark in range(len(first)):
+        total += first[mark] * second[mark]
+    return total
+
+
+@brief_kernel
 def _span(outline: Outlines, spacing: int, marks: Indices) -> Span:
-    points = np.linspace(0, 1, outline.shape[1])
-    start, end = np.interp(marks / (MARKS - 1), _progress(outline, spacing), points).tolist()
-    return start, end
+    progress = _progress(outline, spacing)
+    return _share(progress, marks[0] / (MARKS - 1)), _share(progress, marks[1] / (MARKS - 1))
+
+
+@inlined
+def _share(progress: Floats, place: float) -> float:
+    """Of the points, up to this `place`."""
+    at = 1
+    while at < len(progress) - 1 and progress[at] < place:
+        at += 1
+    beyond = (progress[at] - place) / (progress[at] - progress[at - 1])
+    return float(at - max(beyond, 0)) / (len(progress) - 1)
 
 
 @kernel
@@ -127,7 +165,7 @@ def _unexplained(marks: Floats, along: Floats, ways: Indices) -> Floats:
     return found
 
 
-@kernel
+@brief_kernel
 def _progress(outline: Outlines, spacing: int) -> Floats:
     """From 0 at the first point to 1 at the last."""
     count = outline.shape[1]
@@ -152,14 +190,21 @@ def _marks(outlines: Outlines, spacing: int) -> Floats:
     """Two rows for each outline."""
     marks = np.empty((2 * len(outlines), MARKS), np.float32)
     for index in range(len(outlines)):
-        progress, at = _progress(outlines[index], spacing), 1
-        for mark in range(MARKS):
-            place = np.float32(mark / (MARKS - 1))
-            while at < len(progress) - 1 and progress[at] < place:
-                at += 1
-            share = (place - progress[at - 1]) / (progress[at] - progress[at - 1])
-            for axis in range(2):
-                before = np.float32(outlines[index, axis, at - 1])
-                after = np.float32(outlines[index, axis, at])
-                marks[2 * index + axis, mark] = before + share * (after - before)
+        outline, x, y = outlines[index], marks[2 * index], marks[2 * index + 1]
+        _mark(outline, _progress(outline, spacing), 0, MARKS - 1, x, y)
     return marks
+
+
+@inlined
+def _mark(outline: Outlines, progress: Floats, first: int, last: int, x: Floats, y: Floats) -> None:
+    """Fill `x` and `y` with points evenly spread from the outline's mark `first` to `last`."""
+    at, one, end = np.uint64(1), np.uint64(1), np.uint64(len(progress) - 1)
+    step = (last - first) / (len(x) - 1)
+    for mark in range(len(x)):
+        place = np.float32((first + mark * step) / (MARKS - 1))
+        while at < end and progress[at] < place:
+            at += one
+        share = (place - progress[at - one]) / (progress[at] - progress[at - one])
+        rest = np.float32(1) - share
+        x[mark] = rest * outline[0, at - one] + share * outline[0, at]
+        y[mark] = rest * outline[1, at - one] + share * outline[1, at]
