@@ -18,8 +18,9 @@ from paraph_verifier.store.schema import audit
 
 BATCH = 1000
 PRUNING_MARGIN = 0.01
-_INSERT = audit.insert()
-_LINKED = [column.name for column in audit.columns if column.name not in ("link", "pass_mark")]
+_NAMES = audit.columns.keys()
+_LINKED = [name for name in _NAMES if name not in ("link", "pass_mark")]
+_INSERT = f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
 
 Row = Mapping[Any, Any]
 
@@ -59,7 +60,7 @@ def append_row(transaction: Transaction, fields: Row) -> int:
     head = transaction.state.audit_head
     row = {**fields, "serial": head.serial + 1}
     link = link_of(transaction.secret_for("audit"), head.link, row)
-    transaction.connection.execute(_INSERT, row | {"link": link})
+    transaction.statements.write(_INSERT, *map((row | {"link": link}).get, _NAMES))
     transaction.state.audit_head = ChainEnd(head.serial + 1, link)
     return head.serial + 1
 

@@ -13,6 +13,7 @@ from paraph.errors import Fault
 from paraph_verifier.store import postgresql
 from paraph_verifier.store.schema import REVISION
 from paraph_verifier.store.sealing import MustRestart
+from paraph_verifier.store.statements import Statements, statements_on
 
 BUSY_S = 5
 PAGE_BYTES = 1024
@@ -119,28 +120,42 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """One consistent snapshot."""
-        with self._connect() as connection:
-            self._check_in_place(connection)
-            if self.path:
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.execution_options(isolation_level="REPEATABLE READ")
-            yield connection
+        with self.snapshot() as statements:
+            yield statements.connection
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
+        with self.change() as statements:
+            yield statements.connection
+
+    @contextmanager
+    def session(self) -> Iterator[Statements]:
+        """With no transaction, so it serves for one reading statement."""
+        with self._connect() as connection:
+            self._check_in_place(connection)
+            yield statements_on(connection)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Statements]:
+        """All that is read in it is consistent."""
+        with self.session() as statements:
+            statements.write("BEGIN" if self.path else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+            yield statements
+            if not self.path:  # quicker than leaving it to the pool
+                statements.fetch("ROLLBACK")
+
+    @contextmanager
+    def change(self) -> Iterator[Statements]:
         """Once the block has ended without an error, its changes are on disk."""
         if not self._writer.acquire(timeout=2 * BUSY_S):
             raise Fault(f"the store {self.name} is too busy; try again")
         try:
-            with self._connect() as connection:
-                self._check_in_place(connection)
+            with self.session() as statements:
+                statements.write("BEGIN IMMEDIATE" if self.path else "BEGIN")
+                yield statements
+                statements.commit()
                 if self.path:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
-                connection.commit()
-                self._check_in_place(connection)
+                    self._check_in_place(statements.connection)
         finally:
             self._writer.release()
 
@@ -165,7 +180,7 @@ class Database:
         """Until `close`, no verifier on any host can use this PostgreSQL database."""
         take = sa.select(sa.func.pg_try_advisory_lock(postgresql.USE_LOCK))
         for _ in range(20):  # the server takes a moment to notice one that has just stopped
-            with self._connect() as connection:
+            with self.reading() as connection:
                 if connection.scalar(take):
                     return
             time.sleep(0.05)

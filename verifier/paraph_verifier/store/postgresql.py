@@ -80,6 +80,5 @@ def engine(parameters: dict[str, Any], password: str | None) -> sa.Engine:
         creator=connect,
         pool_size=8,
         pool_use_lifo=True,
-        pool_pre_ping=True,
         hide_parameters=True,
     )

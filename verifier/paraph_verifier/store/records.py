@@ -20,6 +20,7 @@ from paraph_verifier.store.clock import (
 )
 from paraph_verifier.store.schema import records
 from paraph_verifier.store.sealing import KeyMissing, Sealer, Tampered, derive
+from paraph_verifier.store.statements import Statements, statements_on
 
 log = logging.getLogger(__name__)
 
@@ -85,32 +86,57 @@ STATE = Kind[State]("state", State)
 CALENDAR = Kind[Calendar]("calendar", Calendar)
 DELETED = Kind[None]("deleted", None)  # named by the place of what was deleted
 
-# Built once: SQLAlchemy takes longer to build a statement than SQLite to run it.
-_ONE = sa.and_(records.c.kind == sa.bindparam("of"), records.c.name == sa.bindparam("called"))
-_SELECT = sa.select(records.c.key_id, records.c.sealed).where(_ONE)
-_LOCK = _SELECT.with_for_update()
-_UPDATE = records.update().where(_ONE)
-_INSERT = records.insert()
-_DELETE = records.delete().where(_ONE)
+_ONE = "WHERE kind = ? AND name = ?"
+_SELECT = f"SELECT key_id, sealed, expires_at FROM records {_ONE}"
+_DELETE = f"DELETE FROM records {_ONE}"
+_INSERT = (
+    "INSERT INTO records (kind, name, key_id, expires_at, padding, sealed) "
+    "VALUES (?, ?, ?, ?, ?, ?)"
+)
+_PUT = (
+    f"{_INSERT} ON CONFLICT (kind, name) DO UPDATE "
+    "SET key_id = excluded.key_id, expires_at = excluded.expires_at, sealed = excluded.sealed"
+)
 _NEXT_KIND = sa.select(sa.func.min(records.c.kind)).where(records.c.kind > sa.bindparam("of"))
+
+
+def read_record(
+    statements: Statements, sealer: Sealer, kind: Kind[Content], name: str
+) -> Content | None:
+    for key_id, sealed, _ in statements.fetch(_SELECT, kind.name, name):
+        return _open(sealer, kind, name, key_id, sealed)
+    return None
+
+
+def _open(sealer: Sealer, kind: Kind[Content], name: str, key_id: str, sealed: bytes) -> Content:
+    try:
+        return kind.unpack(sealer.open(key_id, str(RecordPlace(kind.name, name)), sealed))
+    except KeyMissing as error:
+        if kind is STATE:
+            raise
+        # The current key is at hand, so starting again would not find this one.
+        raise Tampered(f"{error}; restore a backup") from None
 
 
 class Transaction:
     def __init__(
-        self, connection: sa.Connection, sealer: Sealer, clock: StoreClock, padding: bytes
+        self, source: Statements | sa.Connection, sealer: Sealer, clock: StoreClock, padding: bytes
     ) -> None:
-        self.connection = connection
+        self.statements = source if isinstance(source, Statements) else statements_on(source)
         self.sealer = sealer
         self._clock = clock
         self._padding = padding
 
+    @property
+    def connection(self) -> sa.Connection:
+        return self.statements.connection
+
     def load_state(self, *, lock: bool) -> None:
-        found = self.connection.execute(
-            _LOCK if lock else _SELECT, {"of": STATE.name, "called": ""}
-        ).first()
-        if found is None:
+        select = _SELECT + self.statements.for_update * lock
+        if not (found := self.statements.fetch(select, STATE.name, "")):
             raise Tampered("the store has lost its state record; restore a backup")
-        self.begin_with(self._open(STATE, "", found), found.key_id)
+        key_id, sealed, _ = found[0]
+        self.begin_with(_open(self.sealer, STATE, "", key_id, sealed), key_id)
 
     def begin_with(self, state: State, key_id: str) -> None:
         self.state = state
@@ -147,8 +173,7 @@ class Transaction:
         return derive(self.state.secret, purpose.encode())
 
     def get(self, kind: Kind[Content], name: str) -> Content | None:
-        found = self.connection.execute(_SELECT, {"of": kind.name, "called": name}).first()
-        return None if found is None else self._open(kind, name, found)
+        return read_record(self.statements, self.sealer, kind, name)
 
     def require(self, kind: Kind[Content], name: str) -> Content:
         if (content := self.get(kind, name)) is None:
@@ -164,8 +189,7 @@ class Transaction:
 
     def add(self, kind: Kind[Content], name: str, content: Content) -> None:
         """Like `put`, for a name that is known to be new."""
-        place = RecordPlace(kind.name, name)
-        self._insert(place, self._row(place, kind.pack(content), None))
+        self._write(_INSERT, RecordPlace(kind.name, name), kind.pack(content), None)
         self._unmark(kind, name)
 
     def delete(self, kind: Kind[Any], name: str) -> None:
@@ -181,23 +205,20 @@ class Transaction:
         return self.has(RecordPlace(DELETED.name, str(place)))
 
     def has(self, place: RecordPlace) -> bool:
-        return self.connection.execute(_SELECT, _one(place)).first() is not None
+        return bool(self.statements.fetch(_SELECT, *place))
 
     def drop(self, place: RecordPlace) -> None:
         """Delete a record of whatever kind, and leave no mark."""
-        self.connection.execute(_DELETE, _one(place))
+        self.statements.write(_DELETE, *place)
 
     def get_packed(self, place: RecordPlace) -> tuple[bytes, float | None] | None:
         """The content of a record of whatever kind, and its `expires_at`."""
-        query = _SELECT.add_columns(records.c.expires_at)
-        if (found := self.connection.execute(query, _one(place)).first()) is None:
-            return None
-        return self.sealer.open(found.key_id, str(place), found.sealed), found.expires_at
+        for key_id, sealed, expires_at in self.statements.fetch(_SELECT, *place):
+            return self.sealer.open(key_id, str(place), sealed), expires_at
+        return None
 
     def put_packed(self, place: RecordPlace, packed: bytes, expires_at: float | None) -> None:
-        row = self._row(place, packed, expires_at)
-        if not self.connection.execute(_UPDATE, _one(place) | row).rowcount:
-            self._insert(place, row)
+        self._write(_PUT, place, packed, expires_at)
 
     def places(self, prefix: str = "") -> list[RecordPlace]:
         """The records of every kind whose names start with `prefix`."""
@@ -222,7 +243,7 @@ class Transaction:
         query = query.where(records.c.kind == kind.name, records.c.name > after)
         for found in self.connection.execute(query.order_by(records.c.name)).all():
             try:
-                yield found.name, self._open(kind, found.name, found)
+                yield found.name, _open(self.sealer, kind, *found)
             except Tampered:
                 log.error("a %s record is damaged, and is left out of a listing", kind.name)
                 yield found.name, None
@@ -237,25 +258,6 @@ class Transaction:
         query = sa.select(records.c.kind, records.c.name).where(records.c.expires_at <= proved)
         return [RecordPlace(*row) for row in self.connection.execute(query)]
 
-    def _open(self, kind: Kind[Content], name: str, found: Any) -> Content:
-        place = str(RecordPlace(kind.name, name))
-        try:
-            return kind.unpack(self.sealer.open(found.key_id, place, found.sealed))
-        except KeyMissing as error:
-            if kind is STATE:
-                raise
-            # The current key is at hand, so starting again would not find this one.
-            raise Tampered(f"{error}; restore a backup") from None
-
-    def _row(
-        self, place: RecordPlace, packed: bytes, expires_at: float | None
-    ) -> dict[str, object]:
+    def _write(self, sql: str, place: RecordPlace, packed: bytes, expires_at: float | None) -> None:
         sealed = self.sealer.seal(self.key_id, str(place), packed)
-        return {"key_id": self.key_id, "sealed": sealed, "expires_at": expires_at}
-
-    def _insert(self, place: RecordPlace, row: dict[str, object]) -> None:
-        self.connection.execute(_INSERT, {**place._asdict(), "padding": self._padding, **row})
-
-
-def _one(place: RecordPlace) -> dict[str, object]:
-    return {"of": place.kind, "called": place.name}
+        self.statements.write(sql, *place, self.key_id, expires_at, self._padding, sealed)

@@ -3,6 +3,7 @@
 import hmac
 import os
 from collections.abc import Callable
+from functools import lru_cache
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -28,7 +29,8 @@ class Tampered(Fault):
 
 
 def derive(secret: bytes, purpose: bytes) -> bytes:
-    return hmac.digest(secret, purpose, "sha256")
+    # Not `hmac.digest`, which hands the processor to another thread each time.
+    return hmac.new(secret, purpose, "sha256").digest()
 
 
 class Sealer:
@@ -57,4 +59,9 @@ class Sealer:
     def _cipher(self, key_id: str, salt: bytes) -> AESGCM:
         if (key := self.keys.get(key_id) or self.reload().get(key_id)) is None:
             raise KeyMissing(f"the store needs the key {key_id}, which the key file does not hold")
-        return AESGCM(derive(key, salt))
+        return _cipher_for(key, salt)
+
+
+@lru_cache(64)  # an attempt opens the same few records in each of its transactions
+def _cipher_for(key: bytes, salt: bytes) -> AESGCM:
+    return AESGCM(derive(key, salt))

@@ -7,8 +7,6 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from pathlib import Path
 from typing import Self
 
-import sqlalchemy as sa
-
 from paraph.errors import Fault
 from paraph.files import sync_folder, write_private
 from paraph.places import DATABASE_PASSWORD, STORE_KEY, Places
@@ -18,9 +16,18 @@ from paraph_verifier.store.clock import Calendar, StoreClock
 from paraph_verifier.store.database import Database
 from paraph_verifier.store.draft import DraftDatabase
 from paraph_verifier.store.keyfile import StoreKeys, create_key_file, new_key, read_keys
-from paraph_verifier.store.records import CALENDAR, STATE, State, Transaction
+from paraph_verifier.store.records import (
+    CALENDAR,
+    STATE,
+    Content,
+    Kind,
+    State,
+    Transaction,
+    read_record,
+)
 from paraph_verifier.store.schema import REVISION
 from paraph_verifier.store.sealing import MustRestart, Sealer
+from paraph_verifier.store.statements import Statements, statements_on
 
 
 class Store:
@@ -32,9 +39,11 @@ class Store:
         self._clock = StoreClock()
         if (revision := database.revision()) != REVISION:
             with database.migrating() as connection:
-                self._set_up(self._transaction(connection), is_new=revision is None)
-        with database.reading() as connection:
-            transaction = self._transaction(connection)
+                statements = statements_on(connection)
+                self._set_up(self._transaction(statements), is_new=revision is None)
+                statements.commit()
+        with database.snapshot() as statements:
+            transaction = self._transaction(statements)
             transaction.load_state(lock=False)
             self._secret = transaction.state.secret
 
@@ -53,28 +62,33 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.database.close()
 
+    def get(self, kind: Kind[Content], name: str) -> Content | None:
+        """One record alone, which is quicker than a transaction."""
+        with self.database.session() as statements:
+            return read_record(statements, self.sealer, kind, name)
+
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        with self.database.reading() as connection:
-            yield self._begin(connection, lock=False)
+        with self.database.snapshot() as statements:
+            yield self._begin(statements, lock=False)
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """Writers take turns, across all the verifiers of a site."""
-        with self.database.writing() as connection:
-            transaction = self._begin(connection, lock=True)
+        with self.database.change() as statements:
+            transaction = self._begin(statements, lock=True)
             yield transaction
             transaction.save_state()
 
-    def _begin(self, connection: sa.Connection, *, lock: bool) -> Transaction:
-        transaction = self._transaction(connection)
+    def _begin(self, statements: Statements, *, lock: bool) -> Transaction:
+        transaction = self._transaction(statements)
         transaction.load_state(lock=lock)
         if transaction.state.secret != self._secret:
             raise MustRestart(f"{self.database.name} now holds another store")
         return transaction
 
-    def _transaction(self, connection: sa.Connection) -> Transaction:
-        return Transaction(connection, self.sealer, self._clock, self.database.padding)
+    def _transaction(self, statements: Statements) -> Transaction:
+        return Transaction(statements, self.sealer, self._clock, self.database.padding)
 
 
 def _convert_from_0001(transaction: Transaction) -> None:
