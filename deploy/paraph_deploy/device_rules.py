@@ -21,10 +21,17 @@ def pad_rules(capture: CaptureSettings) -> list[str]:
 
 
 def port_rules(capture: CaptureSettings) -> list[str]:
+    return [rule for pad in capture.serial for rule in _give_port(pad.port, FOR_CAPTURE)]
+
+
+def panel_rules(terminal: TerminalSettings) -> list[str]:
+    return _give_port(terminal.panel.port, FOR_TERMINAL) if terminal.panel else []
+
+
+def _give_port(port: str, owner: str) -> list[str]:
     return [
-        f'SUBSYSTEM=="tty", {match}, {FOR_CAPTURE}, ENV{{ID_MM_DEVICE_IGNORE}}="1"'
-        for pad in capture.serial
-        for match in _node_matches(pad.port)
+        f'SUBSYSTEM=="tty", {match}, {owner}, ENV{{ID_MM_DEVICE_IGNORE}}="1"'
+        for match in _node_matches(port)
     ]
 
 

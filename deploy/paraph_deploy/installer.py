@@ -97,7 +97,8 @@ def _check_target(target: Target) -> None:
 
 
 def _check_plan(plan: InstallPlan) -> None:
-    if Service.TERMINAL in plan.services and "terminal" not in contents.installed_extras():
+    contents.site_packages()
+    if Service.TERMINAL in plan.services and not contents.has_extra("terminal"):
         raise missing_extra("terminal", "The [terminal] table of the settings")
     if plan.settings.verifier.database:
         from paraph_verifier.store.store import database_of
@@ -139,7 +140,7 @@ def _go_live(target: Target, before: Setup, after: Setup, say: Callable[[str], N
         say("Compiling the matcher, while the old release still serves")
         live.compile_matcher(verifier)
     _switch(target, after)
-    if verifier and not before.release and "scans" in contents.installed_extras():
+    if verifier and not before.release and contents.has_extra("scans"):
         say("Compiling the matcher, which the first scan would otherwise wait for")
         live.compile_matcher(verifier)
     say("Starting the services" + ("" if before.release else "; the first start may take minutes"))

@@ -9,6 +9,7 @@ from paraph.places import Places
 PREFIX = Path("/opt/paraph")
 CURRENT = PREFIX / "current"
 RELEASES = PREFIX / "releases"
+PACKAGED = Path("/usr/lib/paraph")  # the Debian package's environment
 COMMAND = Path("/usr/local/bin/paraph")
 CACHE = Path("/var/cache/paraph")
 UNITS = Path("/etc/systemd/system")

@@ -7,15 +7,14 @@ from pathlib import Path
 
 from paraph.errors import Fault
 from paraph_deploy import layout
-from paraph_deploy.contents import installed_extras
 from paraph_deploy.layout import Service
 from paraph_deploy.programs import call, unit_state
 
 SUBSYSTEMS = ("input", "hid", "hidraw", "tty", "gpio")
 WARM_UP = """
-import sys
+from paraph_deploy.contents import has_extra
 from paraph_verifier.matching.matcher import Matcher
-Matcher().warm_up(scans="scans" in sys.argv)
+Matcher().warm_up(scans=has_extra("scans"))
 """
 
 
@@ -25,7 +24,7 @@ def compile_matcher(release: Path) -> None:
         *("systemd-run", "--quiet", "--pipe", "--collect", f"--uid={Service.VERIFIER}"),
         *("--nice=10", f"--setenv=NUMBA_CACHE_DIR={layout.CACHE}"),
         *(f"--property=CacheDirectory={layout.CACHE.name}", "--property=CacheDirectoryMode=0700"),
-        *(str(release / "bin/python"), "-I", "-c", WARM_UP, *installed_extras()),
+        *(str(release / "bin/python"), "-I", "-c", WARM_UP),
         input="",
     )
 

@@ -11,7 +11,7 @@ from paraph.messages.base import Role
 from paraph.places import DATABASE_PASSWORD, STORE_KEY, TERMINAL_TOKEN, Places
 from paraph.settings import Settings, load_settings
 from paraph_deploy import layout
-from paraph_deploy.device_rules import pad_rules, port_rules, terminal_rules
+from paraph_deploy.device_rules import pad_rules, panel_rules, port_rules, terminal_rules
 from paraph_deploy.layout import Service, shipped
 
 SETTINGS_RULES = layout.RULES / "71-paraph-settings.rules"
@@ -43,8 +43,8 @@ class InstallPlan(NamedTuple):
         capture = settings.capture
         wanted = {
             Service.VERIFIER: settings.verifier.listen or not settings.site.verifiers,
-            Service.CAPTURE: capture.discover or capture.serial or capture.pad,
-            Service.TERMINAL: _has_table(places.settings, "terminal"),
+            Service.CAPTURE: capture.discover or capture.serial or capture.pad or capture.screen,
+            Service.TERMINAL: capture.screen or _has_table(places.settings, "terminal"),
         }
         return cls(places, settings, tuple(service for service in Service if wanted[service]))
 
@@ -74,7 +74,7 @@ class InstallPlan(NamedTuple):
         site = self.settings.site
         role = Role.PAD if service is Service.CAPTURE else Role.CLIENT
         peer_keys = [site.key_file(role)] if site.verifiers else []
-        return peer_keys if service is Service.CAPTURE else [TERMINAL_TOKEN, *peer_keys]
+        return [*self.settings.terminal.secrets(), *peer_keys] if role is Role.CLIENT else peer_keys
 
     def files(self) -> dict[Path, str]:
         """The text of each file that `install` owns, by its path."""
@@ -91,21 +91,25 @@ class InstallPlan(NamedTuple):
         files[layout.TMPFILES] += "".join(self._readable_files())
         if rules := pad_rules(self.settings.capture) + terminal_rules(self.settings.terminal):
             files[SETTINGS_RULES] = _text(*rules)
-        if rules := port_rules(self.settings.capture):
+        if rules := port_rules(self.settings.capture) + panel_rules(self.settings.terminal):
             files[PORT_RULES] = _text(*rules)
         return files
 
     def _unit_lines(self, service: Service) -> list[str]:
-        lines, secrets, verifier = [], self.secrets(service), self.settings.verifier
+        lines, secrets, settings = [], self.secrets(service), self.settings
         if secrets not in ([], [STORE_KEY], [TERMINAL_TOKEN]):
             lines += ["LoadCredential=", *map(_credential, secrets)]
-        if service is Service.VERIFIER:
-            lines += NETWORK if verifier.listen or verifier.database else []
-        elif self.settings.site.verifiers:
-            lines += NETWORK
-        if service is Service.CAPTURE and self.settings.capture.serial:
-            lines += ANY_SERIAL_PORT
-        return lines
+        needs_network = {
+            Service.VERIFIER: settings.verifier.listen or settings.verifier.database,
+            Service.CAPTURE: settings.site.verifiers,
+            Service.TERMINAL: settings.site.verifiers or settings.terminal.tls,
+        }
+        needs_port = {
+            Service.CAPTURE: settings.capture.serial,
+            Service.TERMINAL: settings.terminal.panel,
+        }
+        lines += NETWORK if needs_network[service] else []
+        return lines + (ANY_SERIAL_PORT if needs_port.get(service) else [])
 
     def _readable_files(self) -> Iterator[str]:
         """Lines for tmpfiles.d that let one service, and nobody else, read a file of its own."""

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from paraph.errors import InputError
 from paraph.files import write_private
-from paraph.places import TERMINAL_TOKEN
+from paraph.places import TERMINAL_TOKEN, TLS_CERTIFICATE, TLS_KEY
+from paraph.settings.panel import PANEL_KEY
 from paraph_deploy.layout import Service
 from paraph_deploy.plan import InstallPlan
 from paraph_verifier.store.store import create_key
@@ -26,6 +27,13 @@ FIRST_SETTINGS = """\
 # With this table, the signer's page and the API run too.
 # [terminal]
 """
+# What to do about each that is missing. `install` makes the token.
+TERMINALS_OWN = {
+    TERMINAL_TOKEN: None,
+    TLS_CERTIFICATE: "[terminal.tls] needs the terminal's certificate there, in PEM",
+    TLS_KEY: "[terminal.tls] needs the certificate's private key there, in PEM",
+    PANEL_KEY: "[terminal.panel] needs the key that it shares with the panel, as 32 hex digits",
+}
 
 
 def secrets_to_create(plan: InstallPlan, *, new_key: bool) -> list[Path]:
@@ -46,7 +54,7 @@ def why_not_create(plan: InstallPlan, service: Service, name: str, *, new_key: b
     if service is not Service.VERIFIER:
         role = "pad" if service is Service.CAPTURE else "client"
         issue = f"on a verifier, run `paraph keys issue NAME --role {role}`, and copy the file here"
-        return None if name == TERMINAL_TOKEN else issue
+        return TERMINALS_OWN.get(name, issue)
     if plan.settings.verifier.database and not new_key:
         return (
             "copy it from another of the site's verifiers; for the first one, whose database is "

@@ -1,10 +1,10 @@
-"""A release: a root-owned copy of Paraph and its libraries, which the services run from.
+"""A release: a root-owned copy of Paraph's environment, which the services run from.
 
 Whoever owns the environment that Paraph was installed into could otherwise change the code that
 opens the door. A release never changes once it has its name.
 
-pip cannot fill a release, as it installs only from wheels or an index, and an offline terminal
-keeps neither. So the files that pip once installed are copied.
+pip fills the environment, but cannot fill a release: it needs wheels or an index, and `install`
+promises to work with neither.
 """
 
 import hashlib
@@ -17,9 +17,9 @@ from importlib import metadata
 from importlib.util import cache_from_source
 from pathlib import Path
 
-from paraph.errors import InputError
+from paraph.errors import Fault, InputError
 from paraph_deploy import contents
-from paraph_deploy.layout import RELEASES, Target
+from paraph_deploy.layout import PACKAGED, RELEASES, Target
 from paraph_deploy.programs import call
 
 PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
@@ -39,17 +39,12 @@ def build_release(target: Target) -> Path:
     release = RELEASES / release_name()
     if target.path(release).is_dir():
         return release
-    own = contents.own_files()
-    files = dict(own)
-    for library in contents.libraries().values():
-        files |= contents.library_files(library)
-    draft = target.path(RELEASES / "draft")
+    files, draft = contents.environment_files(), target.path(RELEASES / "draft")
     shutil.rmtree(draft, ignore_errors=True)
     try:
         _make_environment(draft, release)
         previous = target.current_release()
         _copy(files, draft / SITE_PACKAGES, previous and target.path(previous / SITE_PACKAGES))
-        _record_metadata(own, draft / SITE_PACKAGES)
         _compile(draft, files)
         if target.is_live:
             os.sync()  # a power cut must not leave a named release with empty files
@@ -81,19 +76,23 @@ def _is_trusted(path: Path) -> bool:
 def release_name() -> str:
     """The version, and a digest that tells apart two builds of it."""
     digest = hashlib.sha256(bytes(system_python().resolve()))
-    for name, library in contents.libraries().items():
-        digest.update(f"{name}=={library.version}\0".encode())
+    for library in sorted(contents.site_packages().glob("*.dist-info")):
+        digest.update(f"{library.name}\0".encode())
     for place, source in contents.own_files().items():
         digest.update(bytes(place) + hashlib.sha256(source.read_bytes()).digest())
     return f"{metadata.version('paraph')}-{digest.hexdigest()[:10]}"
 
 
 def _copy(files: contents.Files, site: Path, previous_site: Path | None) -> None:
+    """Sharing files spares a small board's flash some hundred megabytes at each upgrade."""
+    # Only root can change the package's files, and dpkg never writes into one.
+    is_packaged = contents.site_packages().is_relative_to(PACKAGED)
     for folder in {place.parent for place in files}:
         (site / folder).mkdir(parents=True, exist_ok=True)
     for place, source in files.items():
+        twin = source if is_packaged else previous_site and previous_site / place
         copy, status = site / place, source.stat()
-        if previous_site and _link_if_unchanged(previous_site / place, status, copy):
+        if twin and _link_if_unchanged(twin, status, copy):
             continue
         shutil.copyfile(source, copy)
         # A compiled file stays valid only while its source keeps its time.
@@ -102,18 +101,11 @@ def _copy(files: contents.Files, site: Path, previous_site: Path | None) -> None
             copy.chmod(0o755)
 
 
-def _record_metadata(own: contents.Files, site: Path) -> None:
-    """Without a record, `install` run from this release would not find the release's metadata."""
-    places = [place for place in own if place.parts[0].endswith(".dist-info")]
-    (site / places[0].parts[0] / "RECORD").write_text("".join(f"{place},,\n" for place in places))
-
-
-def _link_if_unchanged(previous: Path, source: os.stat_result, copy: Path) -> bool:
-    """Sharing the libraries spares a small board's flash some hundred megabytes an upgrade."""
+def _link_if_unchanged(twin: Path, source: os.stat_result, copy: Path) -> bool:
     with suppress(OSError):
-        status = previous.stat()
+        status = twin.stat()
         if (status.st_size, status.st_mtime_ns) == (source.st_size, source.st_mtime_ns):
-            copy.hardlink_to(previous)
+            os.link(twin, copy)
             return True
     return False
 
@@ -134,4 +126,5 @@ def _compile(draft: Path, files: contents.Files) -> None:
         for place in files
         if place.suffix == ".py" and Path(cache_from_source(place)) not in files
     )
-    call(draft / "bin/python", "-I", "-m", "compileall", "-q", "-i", "-", input=lacking)
+    with suppress(Fault):  # a library may hold files for another Python, which pip skips too
+        call(draft / "bin/python", "-I", "-m", "compileall", "-q", "-i", "-", input=lacking)

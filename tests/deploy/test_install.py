@@ -79,7 +79,7 @@ def test_the_release_holds_what_the_services_need_and_no_path_to_its_source(firs
     assert (site / "paraph_deploy/systemd/paraph-verifier.service").is_file()
     assert list(site.glob("paraph/__pycache__/places.*.pyc"))
     assert (site / "starlette").is_dir()
-    assert not any((site / name).exists() for name in ("pytest", "torch", "pip"))
+    assert not list(site.glob("paraph-*/direct_url.json"))
     assert not list(site.glob("*.pth"))
     loose = ["find", first / "opt", "!", "-type", "l", "-perm", "/022", "-o", "!", "-perm", "-004"]
     assert subprocess.run(loose, capture_output=True, check=True).stdout == b""
@@ -165,6 +165,14 @@ def test_a_door_needs_its_keys_and_gets_no_verifier_and_no_store_key(root):
     assert stat.S_IMODE((config / "pad.key").stat().st_mode) == 0o600
 
 
+def test_a_terminal_with_tls_needs_its_certificate_and_key(root):
+    (root / "etc/paraph/paraph.toml").write_text("[terminal.tls]\n")
+    for name in ("terminal.crt", "terminal.key"):
+        assert f"{name} is missing: [terminal.tls] needs" in install(root).stderr
+        (root / "etc/paraph" / name).touch()
+    assert install(root).returncode == 0
+
+
 def test_wrong_settings_change_nothing(root):
     (root / "etc/paraph/paraph.toml").write_text("[terminal]\nprot = 1\n")
     before, done = files(root), install(root)
@@ -203,6 +211,14 @@ def test_two_installs_do_not_run_at_once(root):
     os.close(lock)
     assert done.returncode == 2
     assert "another `paraph install`" in done.stderr
+
+
+def test_an_environment_whose_libraries_lie_in_two_places_is_refused(root, monkeypatch):
+    (root / "elsewhere/stray-1.0.dist-info").mkdir(parents=True)
+    monkeypatch.setenv("PYTHONPATH", str(root / "elsewhere"))
+    done = install(root)
+    assert done.returncode == 2
+    assert "without --system-site-packages" in done.stderr
 
 
 def test_root_must_be_a_folder(tmp_path):

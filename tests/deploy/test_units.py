@@ -14,15 +14,23 @@ from paraph.settings.capture import CaptureSettings, PadRule, SerialPad
 from paraph.settings.terminal import BadgeSettings, RelaySettings, TerminalSettings
 from paraph_deploy import layout
 from paraph_deploy.device_rules import pad_rules, port_rules, terminal_rules
-from paraph_deploy.plan import InstallPlan
+from paraph_deploy.plan import PORT_RULES, InstallPlan, drop_in
 from paraph_drivers import quirks
 
 SITE = "[site]\nverifiers = ['a.example', 'b.example']\n"
 SERIAL = "[[capture.serial]]\nport = '/dev/ttyUSB0'\n"
+PANEL = (
+    "[terminal.badge]\nreader = 'R'\n[terminal.panel]\nport = '/dev/ttyUSB1'\nformat = 'h10301'\n"
+)
 VARIANTS = {
     "default": ("", "capture verifier"),
     "terminal": ("[terminal]\nport = 8000\n" + SERIAL, "capture terminal verifier"),
     "door": (SITE + SERIAL + "[terminal]\n", "capture terminal"),
+    "panel": (PANEL, "capture terminal verifier"),
+    "kiosk": (
+        "[capture]\ndiscover = false\n[capture.screen]\n[terminal.tls]\n",
+        "capture terminal verifier",
+    ),
     "listening": (SITE + "[verifier]\nlisten = '0.0.0.0'\n", "capture verifier"),
     "server": (
         "[verifier]\ndatabase = 'postgresql://db/paraph'\n[capture]\ndiscover = false\n",
@@ -58,7 +66,9 @@ def test_every_unit_is_valid_and_scores_two_or_less(variant, tmp_path):
     for service in plan.services:
         assert re.search(r"^MemoryMax=\d+[MG]$", (folder / service.unit).read_text(), re.M)
         report = analyze("security", "--offline=true", "--threshold=20", folder / service.unit)
-        is_on_the_network = variant in ("door", "listening", "server")
+        is_on_the_network = variant in ("door", "listening", "server") or (
+            variant == "kiosk" and service == "paraph-terminal"
+        )
         assert ("does not define an IP address allow list" in report) == is_on_the_network
 
 
@@ -77,6 +87,14 @@ def test_each_service_gets_its_own_secrets_alone(tmp_path):
         "paraph-capture": ["front.key"],
         "paraph-terminal": ["terminal.token", "client.key"],
     }
+
+
+def test_the_terminal_gets_the_port_and_the_key_of_its_panel(tmp_path):
+    files = plan_for(tmp_path, PANEL).files()
+    assert '"/dev/ttyUSB1", GROUP:="paraph-terminal"' in files[PORT_RULES]
+    unit = files[drop_in("paraph-terminal.service")]
+    assert "LoadCredential=panel.key:/etc/paraph/panel.key" in unit
+    assert "DeviceAllow=char-* rw" in unit
 
 
 @pytest.mark.parametrize("name", ["/home/me/pad.key", "a\\nUser=root", "%h", "a b"])
