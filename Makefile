@@ -1,10 +1,11 @@
 PYTHON ?= python3
 CORPORA ?= ../shared/corpora
+ARCHITECTURES ?= amd64 arm64
 SOURCES := core drivers daemon verifier terminal desk deploy tools cli
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo demo-web test test-floors lint test-system soak bench accuracy
+.PHONY: demo demo-web test test-floors lint test-system test-package test-arm deb soak bench accuracy
 
 demo: .venv/.base
 	$(BIN)/paraph demo
@@ -33,6 +34,17 @@ lint: .venv/.dev
 
 test-system: .venv/.dev
 	tests/system/run
+
+test-package:
+	deploy/debian/build amd64
+	PARAPH_SUITE=package tests/system/run
+
+test-arm: .venv/.dev
+	deploy/debian/build arm64
+	tests/arm/run
+
+deb:
+	for architecture in $(ARCHITECTURES); do deploy/debian/build $$architecture || exit; done
 
 soak: .venv/.dev
 	PARAPH_SOAK=1 $(BIN)/pytest --timeout 0 --capture no tests/verifier/endurance

@@ -15,15 +15,19 @@ from tests.system.devices.uinput import PenTablet
 
 
 @pytest.fixture(scope="session", autouse=True)
-def installed():
+def guest():
     if not Path("/etc/systemd/system/rig.service").exists():
         pytest.exit("these tests install Paraph, so they only run in tests/system/run's guest", 2)
     machine.run("modprobe", "--all", "evdev", "uinput", "uhid", "hid-generic", "serport")
+    # The hand must not wait for the services that it writes for.
+    os.setpriority(os.PRIO_PROCESS, 0, -5)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def installed(guest):
     if not machine.CURRENT.exists():
         machine.write_settings("")
         machine.run(machine.TECHNICIANS_COPY, "install", umask=0o077)
-    # The hand must not wait for the services that it writes for.
-    os.setpriority(os.PRIO_PROCESS, 0, -5)
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ TECHNICIANS_COPY = Path("/home/technician/venv/bin/paraph")
 INSTALLED = Path("/usr/local/bin/paraph")
 CURRENT = Path("/opt/paraph/current")
 SETTINGS = Path("/etc/paraph/paraph.toml")
+PACKAGE, LATER_PACKAGE = Path("/mnt/out/paraph.deb"), Path("/mnt/out/later.deb")
 PATIENCE_S = 600
 # An emulated processor needs longer for a step of an attempt than the default allows.
 SLOW_VERIFIER = "[verifier]\nanswer_within_s = 120\n"
@@ -28,6 +29,10 @@ def run(*command, status=0, **options):
     assert status in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def apt(*arguments):
+    return run("apt-get", "--yes", *arguments)
 
 
 def until(condition):
