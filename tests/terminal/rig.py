@@ -11,6 +11,7 @@ from unittest.mock import patch
 import httpx
 from evdev import ecodes
 
+from paraph.messages.sales import Scope
 from paraph.places import Places
 from paraph_terminal.keys import load_keys
 from tests.commands import until
@@ -34,6 +35,14 @@ def standins():
 
 def bearer(key):
     return {"Authorization": f"Bearer {key}"}
+
+
+def refusal(response):
+    return response.status_code, response.json().get("error")
+
+
+def stated(report):
+    return json.loads(report["receipt"]["payload"])
 
 
 class Reader:
@@ -113,6 +122,18 @@ class Door:
     def ask(self, user, reference, wait=0, **more):
         body = {"id": user, "reference": reference, **more}
         return self.http.post("/v1/attempts", json=body, params={"wait": wait})
+
+    def till(self, name, *scopes):
+        """The headers of a new till."""
+        return bearer(self.sandbox.admin().add_till(name, [*map(Scope, scopes or Scope)]))
+
+    def sell(self, till, reference, path="/v1/attempts", wait=60, **fields):
+        body = {"reference": reference, **fields}
+        return self.http.post(path, json=body, params={"wait": wait}, headers=till)
+
+    def restart(self):
+        self.sandbox.kill("terminal")
+        self.start()
 
     def screen(self):
         with self.http.stream("GET", "/feed", headers=bearer(self.keys.page)) as response:

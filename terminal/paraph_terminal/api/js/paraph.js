@@ -58,8 +58,11 @@ async function outcome(issued, { signatures, page }, state) {
     } catch (error) {
       lostAt ??= performance.now();
       if (performance.now() - lostAt > PATIENCE_MS) throw error;
-      if (error.reason === "unknown-reference" && !state.isCancelled) mustStart = true;
-      else if (error.reason === "ticket-spent" && state.mayHaveStarted) mustStart = false;
+      if (error.reason === "unknown-reference" && !state.isCancelled) {
+        mustStart = true;
+        continue;
+      }
+      if (error.reason === "ticket-spent" && state.mayHaveStarted) mustStart = false;
       else if (isPassing(error)) [mustStart, state.mayHaveStarted] = [false, true];
       else throw error;
       await beforeRetry();
