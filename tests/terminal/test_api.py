@@ -2,6 +2,7 @@ import json
 import re
 import socket
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -241,7 +242,8 @@ def test_the_curl_example_of_the_manual_works(door, verifier, pad, tmp_path):
     verifier.admin().enroll("ada", [genuine(n) for n in range(5)], consent="form")
     example = re.search(r"```sh\n(.*?)```", (DOCS / "counter.md").read_text(), re.DOTALL)[1]
     example = example.replace("7470", str(door.port)).replace("sudo ", "")
+    example = example.replace("paraph tills", f"{sys.executable} -m paraph_cli tills")
     pad.signatures.put(genuine(5))
-    script = example.replace("/etc/paraph", str(verifier.home))
+    script = f"export PARAPH_HOME={verifier.home}\n{example}"
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, check=True, capture_output=True)
     assert json.loads((tmp_path / "answer.json").read_text())["outcome"] == "accept"

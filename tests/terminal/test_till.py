@@ -217,7 +217,8 @@ def test_signature_pad_with_its_defaults_enrolls_and_verifies(door, till, signat
 
     till.add_script_tag(content=signature_pad)
     till.evaluate("""() => {
-        const canvas = Object.assign(document.querySelector("canvas"), { width: 700, height: 300 });
+        const canvas = document.querySelector("canvas");
+        Object.assign(canvas, { width: 700, height: 300 });
         canvas.style.width = "";
         window.pad = new SignaturePad(canvas);
     }""")
