@@ -41,7 +41,7 @@ class Finger:
 
         def send(kind, time_s, *points):
             event = {"type": kind, "touchPoints": points, "timestamp": began + time_s}
-            call = self._session._impl_obj.send("Input.dispatchTouchEvent", event)
+            call = self._session._impl_obj.send("Input.dispatchTouchEvent", event, None)
             sent.append(asyncio.ensure_future(call))
 
         for stroke in strokes:

@@ -164,5 +164,7 @@ def test_the_page_shows_the_panels_verdict_and_only_an_accept_reaches_it(
             until(lambda: len(door.events()) == 3)
             assert [each["panel"] for each in door.events()] == ["granted", "denied", "no-answer"]
             panel.cable.is_mute = True
-            until(lambda: door.screen()["state"] == "no_panel")
-            assert not door.health()["parts"]["panel"]
+            until(lambda: not door.health()["parts"]["panel"])
+            with door.screens() as screens:
+                reader.present(badge)
+                assert next(screens) == {"state": "no_panel"}

@@ -136,7 +136,7 @@ def mid_pulse(verifier, pad, user):
         chip = Chip(verifier.home)
         with Door(verifier, relay(chip, pulse_s, active_low)) as door:
             pad.signatures.put(genuine(5))
-            door.ask(user, "open")
+            door.ask(user, user)
             until(lambda: chip.levels()[:2] == [active_low, not active_low])
             yield door, chip, chip.changes()[1][1]
 
@@ -179,7 +179,7 @@ def test_a_hook_that_hangs_is_killed_and_holds_nothing_up(verifier, pad):
     user = enroll(verifier.admin(), "hooked").user
     with Door(verifier, hook("sleep", "600", timeout_s=0.3)) as door:
         pad.signatures.put(genuine(5))
-        assert door.ask(user, "hooked", wait=60).json()["outcome"] == "accept"
+        assert door.ask(user, user, wait=60).json()["outcome"] == "accept"
         until(lambda: door.metric("hook_failures_total") == 1)
     assert "the hook was killed after 0.3 s" in verifier.log("terminal")
 

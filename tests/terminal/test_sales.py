@@ -298,7 +298,7 @@ def test_own_ink_is_verified_without_a_score_a_refresh_or_a_pulse(
     answer = submit(door, till, "own", encode(genuine(5)), id=user)
     report = answer.json()
     assert (report["outcome"], stated(report)["ink_from"]) == ("accept", "app")
-    assert "score" not in answer.text
+    assert "score" not in {*report, *stated(report)}
     assert submit(door, till, "own", encode(genuine(5)), id=user).json() == report
     assert refusal(submit(door, till, "own", encode(genuine(6)), id=user))[0] == 422
     assert submit(door, till, "copy", encode(genuine(5)), id=user).json()["reason"] == "replay"

@@ -19,7 +19,7 @@ from paraph.messages.pad import Armed, PadInk, Signed
 from paraph.outcome import Outcome
 from paraph.receipts import check_answer
 from tests.browser.helpers import has_ink
-from tests.browser.touch import Finger
+from tests.browser.touch import Finger, strokes_within
 from tests.commands import paraph, until
 from tests.conftest import missing
 from tests.peers import free_ports, genuine, m, manual_pad, references, stranger
@@ -207,7 +207,14 @@ def signature_pad(tmp_path_factory):
 def test_signature_pad_with_its_defaults_enrolls_and_verifies(door, till, signature_pad):
     def write(signature):
         till.evaluate("pad.clear()")
-        finger.write(signature, "canvas")
+        # signature_pad takes each point's time as it handles it, so the page's clock is ours.
+        clock_ms = 0
+        for stroke in strokes_within(signature, till.locator("canvas").bounding_box()):
+            for index, (time_s, x, y, _) in enumerate(stroke[::2]):
+                till.clock.run_for(round(1000 * time_s) - clock_ms)
+                clock_ms = round(1000 * time_s)
+                finger.touch("touchMove" if index else "touchStart", {"x": x, "y": y})
+            finger.touch("touchEnd")
         return till.evaluate("pad.toData()")
 
     def send(reference, signatures, **fields):
@@ -223,7 +230,8 @@ def test_signature_pad_with_its_defaults_enrolls_and_verifies(door, till, signat
         window.pad = new SignaturePad(canvas);
     }""")
     finger = Finger(till)
+    till.clock.install(time=0)
+    till.clock.pause_at(3600)
     assert send("join", [*map(write, references())], kind="enroll", consent="yes") == "enrolled"
-    assert send("forged", [write(stranger())]) == "reject"
-    door.sandbox.admin().unlock("web")
     assert send("own", [write(genuine(5))]) == "accept"
+    assert send("forged", [write(stranger())]) == "reject"

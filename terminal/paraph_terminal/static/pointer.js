@@ -23,6 +23,8 @@ export class Pointer {
   constructor(canvas, ink) {
     this.canvas = canvas;
     this.ink = ink;
+    // Else Chromium takes a quick last stroke for a fling, and swallows the next tap on a button.
+    canvas.parentElement.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     addEventListener("pointerdown", (event) => this.#press(event));
     addEventListener("pointermove", (event) => this.#move(event));
     addEventListener("pointerup", (event) => this.#lift(event, UP));

@@ -113,6 +113,7 @@ def test_erasure_reaches_a_sale_that_only_a_newer_backup_had(shop, other_home, t
     shop.back_up(tmp_path / "old", with_key=True)
     result = sell(shop, "sale", keep_days=9)
     shop.back_up(tmp_path / "new")
+    shop.stop()
     for backup in ("old", "new"):
         other_home.restore(tmp_path / backup)
     assert (find(other_home, "sale"), ink(other_home, "sale")) == (result, (genuine(5),))
