@@ -175,7 +175,8 @@ def test_a_page_of_another_origin_is_refused_even_with_a_ticket(door, till, user
     issued = door.sell({}, "elsewhere", "/v1/tickets", id=user).json()
     till.goto(f"http://localhost:{door.till_port}")
     use = """([terminal, { ticket }]) => fetch(`${terminal}/v1/tickets/use`,
-        { method: "POST", headers: { Authorization: `Bearer ${ticket}` } }).then(() => 1, () => 0)"""
+        { method: "POST", headers: { Authorization: `Bearer ${ticket}` } }
+    ).then(() => 1, () => 0)"""
     assert till.evaluate(use, [door.tls_url, issued]) == 0
     assert door.http.get("/v1/attempts/elsewhere").status_code == 404
 
@@ -206,6 +207,7 @@ def signature_pad(tmp_path_factory):
 
 def test_signature_pad_with_its_defaults_enrolls_and_verifies(door, till, signature_pad):
     def write(signature):
+        till.clock.run_for(1000)
         till.evaluate("pad.clear()")
         # signature_pad takes each point's time as it handles it, so the page's clock is ours.
         clock_ms = 0
@@ -220,7 +222,8 @@ def test_signature_pad_with_its_defaults_enrolls_and_verifies(door, till, signat
     def send(reference, signatures, **fields):
         body = json.dumps({"id": "web", "reference": reference, "own_ink": True, **fields})
         issued = till.request.post(f"{till.url}ticket", data=body).json()
-        return till.evaluate(CALL, [door.tls_url, issued, {"signatures": signatures}])["outcome"]
+        report = till.evaluate(CALL, [door.tls_url, issued, {"signatures": signatures}])
+        return report["outcome"]
 
     till.add_script_tag(content=signature_pad)
     till.evaluate("""() => {
