@@ -6,7 +6,6 @@ import sys
 
 import numpy as np
 import pytest
-from dtaidistance import dtw_ndim
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -60,6 +59,8 @@ def test_distances_follow_the_recurrence(drawn, penalty):
 
 @given(sequences(), penalties)
 def test_distances_agree_with_dtaidistance(drawn, penalty):
+    from dtaidistance import dtw_ndim  # it has no wheel for Arm
+
     probe, *references = (np.ascontiguousarray(each.T, float) for each in drawn)
     # It squares its penalty, and returns a root.
     expected = [

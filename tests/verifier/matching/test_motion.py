@@ -130,9 +130,7 @@ def test_any_scrawl_is_rejected_or_refused(decide, strokes):
 @given(st.integers(4, 70), st.integers(0, 1000))
 def test_the_network_kernel_agrees_with_plain_matrix_products(count, seed):
     frames = np.random.default_rng(seed).normal(size=(2 * CHANNELS, count)).astype(np.float32)
-    weights = first, first_bias, hidden, hidden_bias, last, last_bias = network.weights_of(
-        MODEL.learned
-    )
+    first, first_bias, hidden, hidden_bias, last, last_bias = map(MODEL.learned.get, network.SHAPES)
 
     def layer(state, matrix, bias, dilation):
         padded = np.pad(state, ((0, 0), (dilation, dilation)))
@@ -145,8 +143,8 @@ def test_the_network_kernel_agrees_with_plain_matrix_products(count, seed):
     expected = last[:, 0] @ state + last_bias[:, None]
     for start, stop in network.UNIT_VECTORS:
         expected[start:stop] /= np.linalg.norm(expected[start:stop], axis=0)
-    found = network.embed(frames, weights)
-    np.testing.assert_allclose(found, expected[: len(found)], atol=2e-3)
+    found = network.embed(frames, network.weights_of(MODEL.learned))
+    np.testing.assert_allclose(found, expected[: len(found)], atol=1e-4)
 
 
 def test_a_model_with_another_network_is_refused():

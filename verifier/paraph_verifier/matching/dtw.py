@@ -33,6 +33,7 @@ from paraph_verifier.matching.factors import (
 from paraph_verifier.matching.lanes import (
     CACHE_LINE,
     LANES,
+    aligned_buffer,
     first,
     load,
     minimum,
@@ -125,7 +126,7 @@ def _distances(
     rows, strips = probe.shape[1], _strips(probe, penalty)
     found = np.empty(len(starts), np.float64)
     for k in range(len(starts)):
-        edge, totals = _top_edge(lengths[k]), _buffer(_strip_cells(lengths[k]))
+        edge, totals = _top_edge(lengths[k]), aligned_buffer(_strip_cells(lengths[k]))
         found[k] = _fill(
             strips, ZERO, rows, points, starts[k], lengths[k], penalty, edge, totals, ZERO
         )
@@ -143,7 +144,7 @@ def _align(
         longest = max(longest, length)
     paths = np.empty((len(starts), rows + longest, 2), np.int32)
     keeps_all = rows * longest <= cells
-    totals = _buffer(((rows if keeps_all else BLOCK) // STRIP + 1) * _strip_cells(longest))
+    totals = aligned_buffer(((rows if keeps_all else BLOCK) // STRIP + 1) * _strip_cells(longest))
     for k in range(len(starts)):
         start, length, path = starts[k], lengths[k], paths[k]
         if keeps_all:
@@ -204,7 +205,7 @@ def _align_in_blocks(
 def _align_costs(costs: Floats, penalty: float) -> tuple[float, Indices]:
     rows, length = costs.shape
     stride, edge, extra = _strip_cells(length), _top_edge(length), np.float32(penalty)
-    totals = _buffer((rows // STRIP + 1) * stride)
+    totals = aligned_buffer((rows // STRIP + 1) * stride)
     for i in range(rows):
         corner, left, at = edge[LANES - 1], np.float32(np.inf), _row_start(i, stride)
         edge[LANES - 1] = left
@@ -356,7 +357,7 @@ def _strips(probe: Floats, penalty: float) -> Floats:
     factors, rows = factors_of(probe, -2.0), probe.shape[1]
     for row in range(rows):
         factors[SQUARE, row] += penalty
-    strips, at = _buffer((rows + STRIP) * len(factors)), np.uint64(0)
+    strips, at = aligned_buffer((rows + STRIP) * len(factors)), np.uint64(0)
     for top in range(0, rows, STRIP):
         for factor in range(len(factors)):
             for place in range(STRIP):
@@ -381,10 +382,3 @@ def _not_negative(found: Floats) -> Floats:
     for k in range(len(found)):
         found[k] = 0 if found[k] < 0 else found[k]
     return found
-
-
-@kernel
-def _buffer(size: int) -> Floats:
-    """It starts on a cache line, so that no vector straddles two."""
-    spare = np.empty(size + CACHE_LINE, np.float32)
-    return spare[-np.int64(spare.ctypes.data) // 4 % CACHE_LINE :]

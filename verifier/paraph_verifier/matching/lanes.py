@@ -9,9 +9,13 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import binding, ir
 from numba import extending
 from numba.core import registry, types
+
+from paraph_verifier.matching.arrays import Floats
+from paraph_verifier.matching.compiled import brief_kernel
 
 CACHE_LINE = 16  # float32 values
 
@@ -32,6 +36,14 @@ LANES = {"zmm": 16, "ymm": 8}.get(REGISTERS, 4)
 _numba: Any = extending
 _INDEX = ir.IntType(32)
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+@brief_kernel
+def aligned_buffer(size: int) -> Floats:
+    """It starts on a cache line, so that no vector straddles two."""
+    spare = np.empty(size + CACHE_LINE, np.float32)
+    start = -np.int64(spare.ctypes.data) // 4 % CACHE_LINE
+    return spare[start : start + size]
 
 
 class LanesType(types.Type):
