@@ -1,15 +1,18 @@
 """`paraph audit`"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from itertools import islice
 from typing import Annotated
 
 import msgspec
 import typer
+from msgspec.structs import astuple, replace
 
 from paraph.admin import Admin
 from paraph.errors import InputError
-from paraph.messages.admin import AUDIT_ACTIONS, AuditCheck, AuditRecord
+from paraph.messages.admin import AUDIT_ACTIONS, MAX_PAGE, AuditCheck, AuditRecord
 from paraph.outcome import Outcome
 from paraph_cli.common import JsonOption, new_app, print_json, print_table
 from paraph_cli.main import EXIT_REFUSED
@@ -111,21 +114,32 @@ def _show_check(check: AuditCheck, as_json: bool) -> None:
     raise typer.Exit(0 if check.intact else EXIT_REFUSED)
 
 
-def _fields(record: AuditRecord) -> dict[str, object]:
-    return msgspec.structs.asdict(record) | {"time": local_time(record.time)}
+def _batches(records: Iterable[AuditRecord]) -> Iterator[list[AuditRecord]]:
+    """A trail may have a million records. The verifier reads on while a batch is printed."""
+    rest = iter(records)
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(list, islice(rest, MAX_PAGE))
+        while batch := coming.result():
+            coming = reader.submit(list, islice(rest, MAX_PAGE))
+            yield batch
 
 
 def _print_json(records: Iterable[AuditRecord]) -> None:
-    """One array, written as it comes, since a trail may have a million records."""
     print("[", end="")
-    for index, record in enumerate(records):
-        print("," * bool(index), msgspec.json.encode(_fields(record)).decode(), sep="\n", end="")
+    for index, batch in enumerate(_batches(records)):
+        lines = b",\n".join(map(msgspec.json.encode, map(_in_local_time, batch))).decode()
+        print("," * bool(index), lines, sep="\n", end="")
     print("\n]")
 
 
 def _print_csv(records: Iterable[AuditRecord]) -> None:
     print_csv([AuditRecord.__struct_fields__])
-    print_csv(_fields(record).values() for record in records)
+    for batch in _batches(records):
+        print_csv(map(astuple, map(_in_local_time, batch)))
+
+
+def _in_local_time(record: AuditRecord) -> AuditRecord:
+    return replace(record, time=local_time(record.time))
 
 
 def _print_table(records: Iterable[AuditRecord]) -> None:

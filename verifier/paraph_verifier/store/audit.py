@@ -3,24 +3,32 @@
 import hmac
 import math
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
-from itertools import islice
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
+from msgspec.structs import force_setattr
 
-from paraph.messages.admin import AuditCheck, AuditRecord, ReadAudit
+from paraph.messages.admin import MAX_PAGE, AuditCheck, AuditRecord, ReadAudit
 from paraph_verifier.store.clock import DAY_S, TOLERANCE_S, Calendar
-from paraph_verifier.store.people import ALIAS
+from paraph_verifier.store.people import ALIAS, Alias
 from paraph_verifier.store.records import ChainEnd, Transaction
 from paraph_verifier.store.schema import audit
 
 BATCH = 1000
 PRUNING_MARGIN = 0.01
+MOST_OPENED_ALIASES = 100_000
 _NAMES = audit.columns.keys()
 _LINKED = [name for name in _NAMES if name not in ("link", "pass_mark")]
 _INSERT = f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
+# The fields of an `AuditRecord`, with the pseudonym standing in for the id.
+_SHOWN = sa.select(
+    *(audit.c.get(name, audit.c.pseudonym) for name in AuditRecord.__struct_fields__)
+)
+# Opening an alias costs more than all else in reading a record, and an export meets the same ones
+# on every page. They are kept until its last page, and each page still looks for them in the store.
+_opened_aliases: dict[Any, Alias] = {}
 
 Row = Mapping[Any, Any]
 
@@ -73,7 +81,7 @@ def scores_under(transaction: Transaction, pseudonym: str, reference: str) -> li
 def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> list[AuditRecord]:
     equal = {"pseudonym": pseudonym, "action": wanted.action}
     equal |= {"outcome": wanted.outcome, "pad": wanted.pad}
-    query = sa.select(audit).filter_by(**{k: v for k, v in equal.items() if v is not None})
+    query = _SHOWN.filter_by(**{k: v for k, v in equal.items() if v is not None})
     if wanted.since is not None:
         query = query.where(audit.c.time >= wanted.since)
     if wanted.until is not None:
@@ -82,21 +90,15 @@ def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> 
     if wanted.after is not None:
         query = query.where(serial < wanted.after if wanted.newest_first else serial > wanted.after)
     query = query.order_by(serial.desc() if wanted.newest_first else serial).limit(wanted.limit)
-
-    @cache
-    def user_of(pseudonym: str | None) -> str | None:
-        alias = transaction.get(ALIAS, pseudonym) if pseudonym else None
-        return alias.user if alias else None
-
-    return [
-        AuditRecord(
-            serial=row["serial"],
-            time=row["time"],
-            user=user_of(row["pseudonym"]),
-            **{name: row[name] for name in Entry._fields},
-        )
-        for row in transaction.connection.execute(query).mappings().all()
-    ]
+    records = list(starmap(AuditRecord, transaction.connection.execute(query).all()))
+    pseudonyms = list({record.pseudonym for record in records if record.pseudonym})
+    aliases = transaction.get_many(ALIAS, pseudonyms, _opened_aliases)
+    if len(records) < MAX_PAGE or len(_opened_aliases) > MOST_OPENED_ALIASES:
+        _opened_aliases.clear()
+    for record in records:
+        alias = aliases.get(record.pseudonym or "")
+        force_setattr(record, "user", alias.user if alias else None)
+    return records
 
 
 def rows(transaction: Transaction) -> Iterator[Row]:

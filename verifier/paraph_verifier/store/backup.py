@@ -1,6 +1,8 @@
 """A backup is an SQLite store, whichever database it came from, so migrations apply to it too."""
 
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,18 +56,26 @@ def back_up(
     """
     check_target(target)
     target, key_file = target.resolve(), key_path(places)
-    with (
-        closing(database_of(places, settings.verifier)) as database,
-        closing(DraftDatabase(target.parent)) as draft,
-    ):
+    with closing(database_of(places, settings.verifier)) as database, ExitStack() as drafts:
         database.may_lock_others_out = True
         if (revision := database.revision()) is None:
             raise no_store(places, database)
-        keys = read_keys(key_file)
-        draft.fill_from(database)
-        keys |= read_keys(key_file)  # a rotation may have begun or ended meanwhile
         files = enclosures.gather(places, settings)
-        summary = _complete(Store(draft, lambda: keys), files, with_key=with_key)
+
+        def copy(fill: Callable[[DraftDatabase, Database], None]) -> tuple[DraftDatabase, Summary]:
+            drafts.close()
+            draft = drafts.enter_context(closing(DraftDatabase(target.parent)))
+            keys = read_keys(key_file)
+            fill(draft, database)
+            keys |= read_keys(key_file)  # a rotation may have begun or ended meanwhile
+            return draft, _complete(Store(draft, lambda: keys), files, with_key=with_key)
+
+        summary = None
+        if database.path:
+            with suppress(Fault):
+                draft, summary = copy(DraftDatabase.back_up_sound_file)
+        if summary is None or summary.problem:
+            draft, summary = copy(partial(DraftDatabase.fill_from, for_backup=True))
         if draft.is_partial:
             summary = summary._replace(problem="some of its pages cannot be read")
         if summary.problem:

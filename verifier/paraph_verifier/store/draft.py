@@ -3,9 +3,9 @@
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from paraph_verifier.store.schema import REVISION, metadata
 BATCH = 200
 CHUNK_BYTES = 1 << 20
 LAST_ROWID = 2**62
+
+Row = Sequence[Any]  # the values of a table's `_copied` columns
 
 
 class DraftDatabase(Database):
@@ -52,25 +54,66 @@ class DraftDatabase(Database):
         self._connection.close()
         os.close(self._descriptor)
 
-    def fill_from(self, source: Database) -> None:
-        """Copy one snapshot. Of a damaged file, copy all that can still be read."""
+    def fill_from(self, source: Database, *, for_backup: bool = False) -> None:
+        """Copy one snapshot. Of a damaged file, copy all that can still be read.
+
+        A backup goes without the indexes, since a restore copies its rows to a new draft.
+        """
+        with (
+            self._filling(source, for_backup) as tables,
+            suppress(Damaged),
+            source.reading() as connection,
+        ):
+            source.allow_long_work(connection)
+            for table in tables:
+                read = self._salvaged_rows if source.path else _rows
+                self._insert(table, read(connection, table))
+
+    def back_up_sound_file(self, source: Database) -> None:
+        """`fill_from` within SQLite: much quicker, but damage is copied or raises a `Fault`."""
+        assert source.path
+        with self._filling(source, for_backup=True) as tables:
+            pass
+        with self.session() as statements:
+            statements.write("ATTACH ? AS source", f"{source.path.absolute().as_uri()}?mode=rw")
+            statements.write("BEGIN")  # not IMMEDIATE, which would lock the source
+            for table in tables:
+                names = ", ".join(table.columns.keys())
+                statements.write(f"INSERT INTO main.{table} SELECT {names} FROM source.{table}")
+            statements.commit()
+            statements.write("DETACH source")
+
+    @contextmanager
+    def _filling(self, source: Database, for_backup: bool) -> Iterator[list[sa.Table]]:
+        """The empty tables of the source's revision. Indexes are quicker made afterwards."""
         try:
             revision = source.revision() or REVISION
         except Damaged:
             revision, self.is_partial = REVISION, True
         source.refuse_newer(revision)
-        with self.migrating(revision) as target, suppress(Damaged), source.reading() as connection:
-            source.allow_long_work(connection)
-            for name in metadata.tables:
-                table = sa.Table(name, sa.MetaData(), autoload_with=target)
-                read = self._salvaged_rows if source.path else _rows
-                _insert(target, table, read(connection, table), self.padding)
+        with self.migrating(revision) as target:
+            tables = [
+                sa.Table(name, sa.MetaData(), autoload_with=target) for name in metadata.tables
+            ]
+            indexes = [index for table in tables for index in table.indexes]
+            for index in indexes:
+                index.drop(target)
+            yield tables
+            for index in () if for_backup else indexes:
+                index.create(target)
 
-    def _salvaged_rows(self, source: sa.Connection, table: sa.Table) -> Iterator[dict[str, Any]]:
+    def _insert(self, table: sa.Table, rows: Iterator[Row]) -> None:
+        names, padding = table.columns.keys(), f"zeroblob({len(self.padding)})"
+        values = ", ".join(padding if name == "padding" else "?" for name in names)
+        # Damage can double a row.
+        self._connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES ({values})", rows)
+
+    def _salvaged_rows(self, source: sa.Connection, table: sa.Table) -> Iterator[Row]:
         file: Any = source.connection.driver_connection
         file.text_factory = lambda text: text.decode(errors="replace").replace("\0", "")
-        names = table.columns.keys()
-        types = [c.type.python_type | (None if c.nullable else c.type.python_type) for c in table.c]
+        columns = _copied(table)
+        names = [column.name for column in columns]
+        types = [c.type.python_type | (None if c.nullable else c.type.python_type) for c in columns]
         select = f"SELECT rowid, {', '.join(names)} FROM {table.name} WHERE rowid > ? LIMIT ?"
         after, limit, failures = 0, BATCH, 0
         while after < LAST_ROWID:
@@ -87,7 +130,7 @@ class DraftDatabase(Database):
                 return
             for _, *values in batch:
                 if all(map(isinstance, values, types)):
-                    yield dict(zip(names, values, strict=True))
+                    yield values
                 else:
                     self.is_partial = True
             after, failures = max(after + 1, batch[-1][0]), 0
@@ -122,17 +165,21 @@ class DraftDatabase(Database):
         with self.reading() as source, target.migrating() as connection:
             for table in metadata.sorted_tables:
                 connection.execute(table.delete())
-                _insert(connection, table, _rows(source, table), target.padding)
+                _upload(connection, table, _rows(source, table), target.padding)
 
 
-def _rows(source: sa.Connection, table: sa.Table) -> Iterator[dict[str, Any]]:
-    return map(dict, source.execute(table.select().execution_options(yield_per=BATCH)).mappings())
+def _copied(table: sa.Table) -> list[sa.Column[Any]]:
+    """Each database has its own padding."""
+    return [column for column in table.columns if column.name != "padding"]
 
 
-def _insert(
-    target: sa.Connection, table: sa.Table, rows: Iterator[dict[str, Any]], padding: bytes
-) -> None:
+def _rows(source: sa.Connection, table: sa.Table) -> Iterator[Row]:
+    query = sa.select(*_copied(table)).execution_options(yield_per=BATCH)
+    return map(tuple, chain.from_iterable(source.execute(query).partitions()))
+
+
+def _upload(target: sa.Connection, table: sa.Table, rows: Iterator[Row], padding: bytes) -> None:
+    names = [column.name for column in _copied(table)]
     extra = {"padding": padding} if "padding" in table.c else {}
-    insert = table.insert().prefix_with("OR IGNORE", dialect="sqlite")  # damage can double a row
-    while batch := [row | extra for row in islice(rows, BATCH)]:
-        target.execute(insert, batch)
+    while batch := [dict(zip(names, row, strict=True)) | extra for row in islice(rows, BATCH)]:
+        target.execute(table.insert(), batch)

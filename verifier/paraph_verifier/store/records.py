@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -25,6 +25,8 @@ from paraph_verifier.store.statements import Statements, statements_on
 log = logging.getLogger(__name__)
 
 Content = TypeVar("Content")
+
+MOST_NAMES = 1000  # in one statement
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ DELETED = Kind[None]("deleted", None)  # named by the place of what was deleted
 
 _ONE = "WHERE kind = ? AND name = ?"
 _SELECT = f"SELECT key_id, sealed, expires_at FROM records {_ONE}"
+_SELECT_MANY = "SELECT name, key_id, sealed FROM records WHERE kind = ? AND name IN"
 _DELETE = f"DELETE FROM records {_ONE}"
 _INSERT = (
     "INSERT INTO records (kind, name, key_id, expires_at, padding, sealed) "
@@ -174,6 +177,20 @@ class Transaction:
 
     def get(self, kind: Kind[Content], name: str) -> Content | None:
         return read_record(self.statements, self.sealer, kind, name)
+
+    def get_many(
+        self, kind: Kind[Content], names: Sequence[str], opened: dict[Any, Content]
+    ) -> dict[str, Content]:
+        """Those that exist. `opened` remembers contents, by all that their rows hold."""
+        found = {}
+        for start in range(0, len(names), MOST_NAMES):
+            some = names[start : start + MOST_NAMES]
+            select = f"{_SELECT_MANY} ({', '.join('?' * len(some))})"
+            for row in self.statements.fetch(select, kind.name, *some):
+                if (content := opened.get(row)) is None:
+                    content = opened[row] = _open(self.sealer, kind, *row)
+                found[row[0]] = content
+        return found
 
     def require(self, kind: Kind[Content], name: str) -> Content:
         if (content := self.get(kind, name)) is None:

@@ -87,6 +87,8 @@ class PostgresStatements(Statements):
     def _literal(self, value: object) -> bytes:
         if isinstance(value, bytes):  # psycopg's own way is several times slower
             return b"decode('%b', 'hex')" % value.hex().encode()
+        if isinstance(value, str) and "\0" in value:
+            raise sa.exc.ArgumentError("PostgreSQL's text cannot hold a NUL")
         return b"NULL" if value is None else bytes(self._adapter.as_literal(value))
 
     def _send(self) -> list[Row]:
