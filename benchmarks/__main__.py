@@ -21,6 +21,10 @@ def main():
         "live_ink": pens,
         "importing": [],
         "throughput": [],
+        "accepts": [],
+        "trail": [],
+        "sizes": [],
+        "desk": [],
     }
     failed = []
     for name, arguments in runs.items():

@@ -1,6 +1,6 @@
 """CPU time for each line of `paraph compare --batch`, beside dtaidistance's bare distances.
 
-    python benchmarks/compare.py CORPORA/svc2004/Task2 CORPORA/susig-visual
+    python -m benchmarks.compare CORPORA/svc2004/Task2 CORPORA/susig-visual
 
 The lines are those of a cross-session test with 5 references and no random forgeries, so nearly
 every line reads a new file. dtaidistance gets five 12-channel distances for each line, on arrays
@@ -15,11 +15,13 @@ import sys
 import tempfile
 import time
 from functools import cache
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 from dtaidistance import dtw_ndim
 
+from benchmarks.builds import builds
 from paraph.formats import read_signature
 from paraph_tools.evaluation.corpora import find_writers
 from paraph_tools.evaluation.protocols import Plan, enrollments
@@ -37,14 +39,14 @@ def lines_of(corpus):
     ]
 
 
-def paraph_seconds(lines, options):
+def paraph_seconds(lines, options, environment):
     """CPU time with all workers, and wall time."""
     with tempfile.NamedTemporaryFile("w") as batch:
         batch.write("".join(json.dumps(line) + "\n" for line in lines))
         batch.flush()
         command = [sys.executable, "-m", "paraph_cli", "compare", "--batch", batch.name, *options]
         before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        answers = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
+        answers = subprocess.check_output(command, env=environment)
         wall_s, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
     assert answers.count(b"\n") == len(lines)
     assert b'"error"' not in answers
@@ -70,22 +72,25 @@ def main():
     parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     options, for_paraph = parser.parse_known_args()
-    print("| Corpus | Lines | dtaidistance, ms | Paraph, ms | Speed-up | With start-up ", end="")
-    print("| Start-up, s | Wall time, s |\n" + "|---" * 8 + "|")
-    for corpus in options.corpora:
+    print(
+        "| Build | Corpus | Lines | dtaidistance, ms | Paraph, ms | Speed-up | With start-up ",
+        end="",
+    )
+    print("| Start-up, s | Wall time, s |\n" + "|---" * 9 + "|")
+    for (build, environment), corpus in product(builds().items(), options.corpora):
         lines = lines_of(corpus)
         rounds = [
             (
                 peer_seconds(lines),
-                *paraph_seconds(lines[:1], for_paraph),
-                *paraph_seconds(lines, for_paraph),
+                *paraph_seconds(lines[:1], for_paraph, environment),
+                *paraph_seconds(lines, for_paraph, environment),
             )
             for _ in range(options.rounds)
         ]
         peer_s, start_s, _, whole_s, wall_s = np.min(rounds, axis=0)
         peer_ms, own_ms = (1000 * each / len(lines) for each in (peer_s, whole_s - start_s))
         print(
-            f"| {corpus.name} | {len(lines)} | {peer_ms:.2f} | {own_ms:.2f} "
+            f"| {build} | {corpus.name} | {len(lines)} | {peer_ms:.2f} | {own_ms:.2f} "
             f"| {peer_ms / own_ms:.1f}x | {peer_s / whole_s:.1f}x | {start_s:.2f} | {wall_s:.1f} |",
             flush=True,
         )

@@ -1,17 +1,22 @@
 """Paraph's DTW kernel beside its peers: one probe against 5 references, on one core.
 
-    pip install '.[bench]' && python benchmarks/dtw.py
+    pip install '.[bench]' && python -m benchmarks.dtw
 
 All get the same values, each in its own preferred layout, and compute the same distances: squared
-Euclidean cost, no band. Times are the least CPU time of several interleaved rounds.
+Euclidean cost, no band. Times are the least CPU time of several interleaved rounds. Each width
+of vector has a process of its own. It changes Paraph, tslearn and aeon, which numba compiles, but
+not dtaidistance, whose wheel needs only 128 bits.
 """
 
 import argparse
+import subprocess
+import sys
 import time
 from importlib.util import find_spec
 
 import numpy as np
 
+from benchmarks.builds import builds
 from paraph_verifier.matching import dtw
 from paraph_verifier.matching.motion.network import ALIGNED
 
@@ -77,14 +82,20 @@ def ns_per_cell(contenders, channels, length, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--channels", type=int, nargs="+", default=[12, ALIGNED])
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--one-build", action="store_true", help="as numba's settings now are")
     options = parser.parse_args()
+    if not options.one_build:
+        for name, environment in builds().items():
+            print(f"\n{name}, in nanoseconds for each cell\n", flush=True)
+            command = [sys.executable, "-m", "benchmarks.dtw", "--one-build", *sys.argv[1:]]
+            subprocess.run(command, env=environment, check=True)
+        return
     peers = [peer for peer in (dtaidistance, tslearn, aeon) if find_spec(peer.__name__)]
     if len(peers) < 3:
         print("Not every peer is installed; the 'bench' extra has them all.\n")
     names = [peer.__name__ for peer in peers] + ["Paraph", "with paths"]
-    print("Nanoseconds for each cell\n")
-    print("| Channels | Points |", " | ".join(names), "| Speed-up | with paths |")
+    print("| Channels | Points |", " | ".join(names), "| Against dtaidistance | with paths |")
     print("|---" * (len(names) + 4) + "|")
     for channels in dict.fromkeys(options.channels):
         for length in LENGTHS:
@@ -92,7 +103,7 @@ def main():
                 [*peers, paraph, paraph_with_paths], channels, length, options.rounds
             )
             cells = [f"{each:.2f}" for each in times]
-            cells += [f"{times[:-2].min() / ours:.1f}x" for ours in times[-2:]]
+            cells += [f"{times[0] / ours:.1f}x" for ours in times[-2:]]
             print(f"| {channels} | {length} |", " | ".join(cells), "|", flush=True)
 
 
