@@ -12,6 +12,7 @@ from paraph.errors import Fault, InputError, missing_extra
 from paraph.files import write_private
 from paraph_deploy import contents, layout, live, provisioning
 from paraph_deploy.layout import Service, Target
+from paraph_deploy.old_badge_list import import_old_list
 from paraph_deploy.plan import InstallPlan, drop_in, owned_paths
 from paraph_deploy.programs import call, systemd_is_running
 from paraph_deploy.release import build_release
@@ -62,6 +63,8 @@ def install(target: Target, *, new_key: bool, say: Callable[[str], None]) -> Ins
         command = _link_command(target)  # early, for `paraph doctor` if a service does not start
         if target.is_live:
             _go_live(target, before, Setup(release, files), say)
+            if outcome := import_old_list(plan):  # only now, as the earlier release needs the list
+                say(outcome)
         else:
             _switch(target, Setup(release, files))
         if release != before.release:
