@@ -5,9 +5,11 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.request import Request, urlopen
 
+from paraph.admin import Admin
 from paraph.client import Client
-from paraph.errors import Fault
+from paraph.errors import Fault, InputError
 from paraph_deploy.programs import unit_state
 
 VERIFIER, CAPTURE, TERMINAL = "paraph-verifier", "paraph-capture", "paraph-terminal"
@@ -29,6 +31,11 @@ def run(*command, status=0, **options):
     assert status in (None, done.returncode), f"{done.returncode}: {done.stdout}{done.stderr}"
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def start(*arguments, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
+    return subprocess.Popen([INSTALLED, *arguments], text=True, cwd="/", **pipes, **options)
 
 
 def apt(*arguments):
@@ -55,7 +62,16 @@ def configure(settings, *options):
     run(INSTALLED, "install", *options)
 
 
+def retire_absent_doors():
+    """The tests unplug many pads for good. A door has no admin role, and does not look for them."""
+    with suppress(Fault, InputError), Admin() as admin:
+        for door in admin.doors():
+            if door.state != "ready":
+                admin.retire_door(door.name)
+
+
 def doctor(*options):
+    retire_absent_doors()
     done = run(INSTALLED, "doctor", "--json", *options, status=None)
     report = json.loads(done.stdout)
     assert done.returncode == (0 if report["healthy"] else 3)
@@ -100,6 +116,18 @@ def udev_properties(node):
     run("udevadm", "settle")
     lines = run("udevadm", "info", "--query=property", node).stdout.splitlines()
     return dict(line.split("=", 1) for line in lines)
+
+
+def ask_terminal(origin, path, **options):
+    token = Path("/etc/paraph/terminal.token").read_text().strip()
+    request = Request(origin + path, None, {"Authorization": f"Bearer {token}"})
+    with suppress(OSError), urlopen(request, timeout=120, **options) as answer:
+        return answer.read().decode()
+    return ""
+
+
+def is_signing(origin="http://127.0.0.1:7470"):
+    return "\nparaph_terminal_signing 1" in ask_terminal(origin, "/metrics")
 
 
 def pad_names():

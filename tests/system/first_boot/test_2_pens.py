@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import signal
-import subprocess
 
 import pytest
 from evdev import ecodes as e
@@ -12,7 +11,7 @@ from evdev import ecodes as e
 from paraph.messages.client import Prompt
 from tests.system import machine
 from tests.system.devices.uinput import FUZZ, PenTablet, line
-from tests.system.machine import CAPTURE, INSTALLED, main_pid, until
+from tests.system.machine import CAPTURE, INSTALLED, main_pid, start, until
 from tests.system.signing import (
     ALICE,
     at_each_prompt,
@@ -23,16 +22,11 @@ from tests.system.signing import (
 )
 
 
-def command(*arguments, **options):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
-    return subprocess.Popen([INSTALLED, *arguments], text=True, cwd="/", **pipes, **options)
-
-
 def test_a_person_enrolls_on_the_pad_and_a_kiosk_user_verifies_them(pen):
-    status, _, said = type_command_and_sign(command("enroll", ALICE, "--consent", "test"), pen)
+    status, _, said = type_command_and_sign(start("enroll", ALICE, "--consent", "test"), pen)
     assert status == 0, said
     kiosk = {"user": "nobody", "group": "nogroup", "extra_groups": ["paraph-client"]}
-    status, printed, said = type_command_and_sign(command("verify", ALICE, "--json", **kiosk), pen)
+    status, printed, said = type_command_and_sign(start("verify", ALICE, "--json", **kiosk), pen)
     assert (status, json.loads(printed)["outcome"]) == (0, "accept"), said
     assert "score" not in json.loads(printed)
 
@@ -91,7 +85,8 @@ def test_the_daemon_holds_the_pad_alone_and_sees_steps_below_the_fuzz(admin, pen
 
 
 def test_doctor_finds_all_well_and_measures_the_rate(pen):
-    status, printed, said = type_command_and_sign(command("doctor", "--rate", "--json"), pen)
+    machine.retire_absent_doors()
+    status, printed, said = type_command_and_sign(start("doctor", "--rate", "--json"), pen)
     findings = json.loads(printed)["findings"]
     assert (status, {finding["status"] for finding in findings}) == (0, {"ok"}), (findings, said)
     assert "gives 100 samples a second" in findings[-1]["message"]
@@ -116,7 +111,7 @@ def test_with_the_daemon_stopped_the_fuzz_is_back_and_raw_events_can_be_recorded
         assert pen.reader.absinfo(e.ABS_X).fuzz == FUZZ
         signature, file = genuine(), tmp_path / "pen.evemu"
         status, _, said = type_command_and_sign(
-            command("record", "--raw", file), pen, lambda: signature
+            start("record", "--raw", file), pen, lambda: signature
         )
         assert status == 0, said
     finally:

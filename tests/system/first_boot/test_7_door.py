@@ -5,9 +5,8 @@ import os
 import shutil
 import signal
 import socket
-from contextlib import suppress
+import ssl
 from pathlib import Path
-from urllib.request import Request, urlopen
 
 import pytest
 
@@ -15,10 +14,12 @@ from paraph_tools.simulated.pad import SimulatedPad
 from tests.system import machine
 from tests.system.devices.uhid import GpioBridge
 from tests.system.devices.uinput import Keyboard, PenTablet, Touchscreen, line
-from tests.system.machine import CAPTURE, TERMINAL, main_pid, until
+from tests.system.machine import CAPTURE, TERMINAL, ask_terminal, main_pid, until
 from tests.system.signing import ALICE, TRIES, at_each_prompt, forgery, genuine
 
 PORT, LINE, BADGE = 7480, 3, "0012345678"
+CERTIFICATE = Path("/etc/paraph/terminal.crt")
+ORIGIN = f"http://127.0.0.1:{PORT}"
 LOCKED, OPEN = 0, 1 << LINE
 SETTINGS = f"""
 [[capture.pad]]
@@ -40,11 +41,15 @@ port = "/dev/serial0"
 [[capture.serial]]
 port = "/run/serial-pad"
 
+[capture.screen]
+
 [terminal]
 pad = "rig-tablet"
 port = {PORT}
 timeout_s = 120
 outcome_s = 0.5
+
+[terminal.tls]
 
 [terminal.badge]
 reader = 'Rig "Badge" Reader'
@@ -59,16 +64,8 @@ ATTRS{name}=="Turned Screen", ENV{LIBINPUT_CALIBRATION_MATRIX}="0 -1 1 1 0 0"
 """
 
 
-def get(path):
-    token = Path("/etc/paraph/terminal.token").read_text().strip()
-    request = Request(f"http://127.0.0.1:{PORT}{path}", None, {"Authorization": f"Bearer {token}"})
-    with suppress(OSError), urlopen(request, timeout=120) as answer:
-        return answer.read().decode()
-    return ""
-
-
 def is_signing():
-    return "\nparaph_terminal_signing 1" in get("/metrics")
+    return machine.is_signing(ORIGIN)
 
 
 def was_rejected(admin):
@@ -85,6 +82,11 @@ def reader():
 @pytest.fixture(scope="module", autouse=True)
 def relay(reader):
     Path("/etc/paraph/badges.csv").write_text(f"badge,id\n{BADGE},{ALICE}\n")
+    machine.run(
+        *("openssl", "req", "-x509", "-newkey", "ed25519", "-noenc", "-subj", "/CN=localhost"),
+        *("-addext", "subjectAltName=DNS:localhost"),
+        *("-keyout", CERTIFICATE.with_suffix(".key"), "-out", CERTIFICATE),
+    )
     Path("/etc/udev/rules.d/99-com.rules").write_text(OTHERS_RULES)
     with GpioBridge() as relay:
         assert relay.node("gpiochip*") == Path("/dev/gpiochip0")
@@ -96,7 +98,7 @@ def relay(reader):
 @pytest.fixture
 def sign_in(alice, reader, pen, relay):
     def sign_in(signature):
-        until(lambda: get("/health"))
+        until(lambda: ask_terminal(ORIGIN, "/health"))
         del relay.levels[:-1]
         reader.type_line(BADGE)
         until(is_signing)
@@ -166,9 +168,15 @@ def test_the_terminal_holds_the_client_role_and_its_own_devices_alone(reader):
     assert {grp.getgrgid(int(group)).gr_name for group in groups} == {TERMINAL, "paraph-client"}
     assert reader.node.group() == Path("/dev/gpiochip0").group() == TERMINAL
     assert "LIBINPUT_IGNORE_DEVICE" in machine.udev_properties(reader.node)
-    badges = Path("/etc/paraph/badges.csv")
+    badges = Path("/etc/paraph/badges.csv.imported")
     assert (badges.group(), badges.stat().st_mode & 0o777) == (TERMINAL, 0o640)
     assert max(map(machine.exposure, (TERMINAL, CAPTURE))) <= 2.0
+
+
+def test_the_signers_page_is_a_pad_and_the_api_answers_over_tls(pen):
+    machine.wait_for_pad("screen")
+    trust = ssl.create_default_context(cafile=CERTIFICATE)
+    assert until(lambda: ask_terminal("https://localhost:7471", "/health", context=trust))
 
 
 def test_a_touchscreen_that_the_settings_name_takes_signatures(admin):

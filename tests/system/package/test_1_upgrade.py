@@ -78,4 +78,5 @@ def test_purging_removes_the_services_and_keeps_the_key_and_the_store():
 def test_the_first_release_takes_back_the_backup_from_before_the_upgrade():
     machine.SETTINGS.write_text("")
     assert "newer Paraph" in run(FIRST_RELEASE, "backup", "/root/refused", status=3).stderr
+    Path("/var/lib/paraph").rename("/root/upgraded")
     assert "1 people" in run(FIRST_RELEASE, "restore", BACKUP, "--yes").stdout
