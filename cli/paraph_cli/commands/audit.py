@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import lru_cache
 from itertools import islice
 from typing import Annotated
 
@@ -22,6 +23,7 @@ from paraph_cli.spreadsheet import print_csv
 app = new_app()
 
 SHOWN_BY_DEFAULT = 50
+QUARTER_HOUR_S = 900
 _OUTCOMES = (*Outcome, "done", "refused", "discard")
 
 
@@ -139,7 +141,16 @@ def _print_csv(records: Iterable[AuditRecord]) -> None:
 
 
 def _in_local_time(record: AuditRecord) -> AuditRecord:
-    return replace(record, time=local_time(record.time))
+    quarter, seconds = divmod(int(record.time), QUARTER_HOUR_S)
+    hour, minute, zone = _start_of(quarter)
+    return replace(record, time=f"{hour}{minute + seconds // 60:02}:{seconds % 60:02}{zone}")
+
+
+@lru_cache(16)
+def _start_of(quarter: int) -> tuple[str, int, str]:
+    """Asking for the zone is slow, and clocks change only on a quarter of an hour."""
+    text = local_time(quarter * QUARTER_HOUR_S)
+    return text[:14], int(text[14:16]), text[19:]
 
 
 def _print_table(records: Iterable[AuditRecord]) -> None:

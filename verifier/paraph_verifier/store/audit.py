@@ -3,6 +3,7 @@
 import hmac
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import islice, starmap
 from typing import Any, NamedTuple
 
@@ -12,13 +13,12 @@ from msgspec.structs import force_setattr
 
 from paraph.messages.admin import MAX_PAGE, AuditCheck, AuditRecord, ReadAudit
 from paraph_verifier.store.clock import DAY_S, TOLERANCE_S, Calendar
-from paraph_verifier.store.people import ALIAS, Alias
+from paraph_verifier.store.people import ALIAS
 from paraph_verifier.store.records import ChainEnd, Transaction
 from paraph_verifier.store.schema import audit
 
 BATCH = 1000
 PRUNING_MARGIN = 0.01
-MOST_OPENED_ALIASES = 100_000
 _NAMES = audit.columns.keys()
 _LINKED = [name for name in _NAMES if name not in ("link", "pass_mark")]
 _INSERT = f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
@@ -26,9 +26,6 @@ _INSERT = f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len
 _SHOWN = sa.select(
     *(audit.c.get(name, audit.c.pseudonym) for name in AuditRecord.__struct_fields__)
 )
-# Opening an alias costs more than all else in reading a record, and an export meets the same ones
-# on every page. They are kept until its last page, and each page still looks for them in the store.
-_opened_aliases: dict[Any, Alias] = {}
 
 Row = Mapping[Any, Any]
 
@@ -91,14 +88,24 @@ def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> 
         query = query.where(serial < wanted.after if wanted.newest_first else serial > wanted.after)
     query = query.order_by(serial.desc() if wanted.newest_first else serial).limit(wanted.limit)
     records = list(starmap(AuditRecord, transaction.connection.execute(query).all()))
-    pseudonyms = list({record.pseudonym for record in records if record.pseudonym})
-    aliases = transaction.get_many(ALIAS, pseudonyms, _opened_aliases)
-    if len(records) < MAX_PAGE or len(_opened_aliases) > MOST_OPENED_ALIASES:
-        _opened_aliases.clear()
+    users = _users_met(transaction.count_deleted(ALIAS))
+    unmet = {record.pseudonym for record in records if record.pseudonym not in users}
+    aliases = transaction.get_many(ALIAS, list(filter(None, unmet)))
+    users |= {pseudonym: alias.user for pseudonym, alias in aliases}
     for record in records:
-        alias = aliases.get(record.pseudonym or "")
-        force_setattr(record, "user", alias.user if alias else None)
+        force_setattr(record, "user", users.get(record.pseudonym))
+    if len(records) < MAX_PAGE:
+        _users_met.cache_clear()
     return records
+
+
+@lru_cache(1)
+def _users_met(erasures: int) -> dict[str | None, str]:
+    """By pseudonym, from one page of an export to the next, until anyone is erased.
+
+    Opening an alias costs more than all else in reading a record.
+    """
+    return {}
 
 
 def rows(transaction: Transaction) -> Iterator[Row]:

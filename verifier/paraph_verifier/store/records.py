@@ -178,19 +178,13 @@ class Transaction:
     def get(self, kind: Kind[Content], name: str) -> Content | None:
         return read_record(self.statements, self.sealer, kind, name)
 
-    def get_many(
-        self, kind: Kind[Content], names: Sequence[str], opened: dict[Any, Content]
-    ) -> dict[str, Content]:
-        """Those that exist. `opened` remembers contents, by all that their rows hold."""
-        found = {}
+    def get_many(self, kind: Kind[Content], names: Sequence[str]) -> Iterator[tuple[str, Content]]:
+        """Those that exist."""
         for start in range(0, len(names), MOST_NAMES):
             some = names[start : start + MOST_NAMES]
             select = f"{_SELECT_MANY} ({', '.join('?' * len(some))})"
-            for row in self.statements.fetch(select, kind.name, *some):
-                if (content := opened.get(row)) is None:
-                    content = opened[row] = _open(self.sealer, kind, *row)
-                found[row[0]] = content
-        return found
+            for name, key_id, sealed in self.statements.fetch(select, kind.name, *some):
+                yield name, _open(self.sealer, kind, name, key_id, sealed)
 
     def require(self, kind: Kind[Content], name: str) -> Content:
         if (content := self.get(kind, name)) is None:
@@ -267,6 +261,12 @@ class Transaction:
 
     def count(self, kind: Kind[Any]) -> int:
         query = sa.select(sa.func.count()).where(records.c.kind == kind.name)
+        return self.connection.execute(query).scalar_one()
+
+    def count_deleted(self, kind: Kind[Any]) -> int:
+        """Of a lasting kind."""
+        marks = records.c.name.between(f"{kind.name}/", f"{kind.name}/z")
+        query = sa.select(sa.func.count()).where(records.c.kind == DELETED.name, marks)
         return self.connection.execute(query).scalar_one()
 
     def due(self) -> list[RecordPlace]:
