@@ -25,9 +25,7 @@ from tests.terminal.rig import Door
 
 LEAST_AGREEMENT = 0.95
 # A file never refreshes the references, so neither may a touch.
-SETTINGS = (
-    f"[verifier]\nrefresh = false\n{NO_RATE_LIMIT}\n[capture]\npause_s = 10\n[capture.screen]\n"
-)
+SETTINGS = f"[verifier]\nrefresh = false\n{NO_RATE_LIMIT}\n[capture.screen]\n"
 
 
 class Kiosk:
@@ -86,7 +84,7 @@ def main():
         chromium() as browser,
     ):
         sandbox.start("capture", wait=False)
-        with Door(sandbox, others=SETTINGS) as door:
+        with Door(sandbox, "outcome_s = 600", SETTINGS) as door:
             page = browser.new_page(viewport={"width": 1280, "height": 800}, has_touch=True)
             kiosk, admin = Kiosk(door, page, options.pressure), sandbox.admin()
             for corpus in options.corpora:

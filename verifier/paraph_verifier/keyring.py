@@ -25,8 +25,7 @@ class Keyring:
             self.secret_key: bytes = z85.encode(transaction.secret_for("curve"))
 
     def find(self, public_key: bytes) -> m.KeyInfo | None:
-        with self._store.reading() as transaction:
-            return peer_keys.find(transaction, public_key)
+        return self._store.get(peer_keys.PEER_KEY, public_key.hex())
 
     def listed(self, request: m.ListKeys, actor: str) -> m.Keys:
         with self._store.reading() as transaction:
