@@ -43,13 +43,13 @@ async def run(places: Places, everything: Settings) -> None:
         jobs += await _attach_devices(terminal, places, settings, stack)
         screen = await enter(open_screen_pad(places)) if screen_pad else None
         api, origins = api_app(terminal, sales, keys), OtherOrigins(settings.origins, API_PREFIX)
-        listener = _listener(settings.port)
-        await enter(serving(local_app(terminal, api, keys, screen), listener, origins))
-        log.info("listening at %s", address(listener.getsockname()[1]))
         if tls := settings.tls:
             certificate = load_certificate(places.secret(TLS_CERTIFICATE), places.secret(TLS_KEY))
             await enter(serving(api, listen(tls.port, tls.address), origins, certificate))
-            log.info("the API also listens with TLS on %s, port %d", tls.address, tls.port)
+            log.info("the API listens with TLS on %s, port %d", tls.address, tls.port)
+        listener = _listener(settings.port)
+        await enter(serving(local_app(terminal, api, keys, screen), listener, origins))
+        log.info("listening at %s", address(listener.getsockname()[1]))
         async with terminal:
             notify("READY=1")
             await until_stopped(*(job() for job in jobs))

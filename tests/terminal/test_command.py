@@ -18,7 +18,16 @@ from tests.commands import paraph
         ("[terminal.relay]\nline = 1\npulse_s = 31", 2, "pulse_s"),
         ("[terminal.relay]\nline = 1\nchip = 'HOME/no-chip'", 3, "cannot drive line 1"),
         ("[terminal.hook]\ncommand = ['echo open > door']", 2, "list of the program"),
-        ("[terminal.badge]\nreader = 'HOME/reader'", 2, "cannot read the badge list"),
+        ("[terminal]\norigins = ['http://till.example']", 2, "Only 127.0.0.1"),
+        ("[terminal]\norigins = ['*']", 2, "no allowed origin"),
+        ("[terminal]\norigins = ['https://till.example/app']", 2, "no path"),
+        ("[terminal.tls]\naddress = '127.0.0.1'", 2, "terminal.crt"),
+        ("[terminal.panel]\nport = 'HOME/bus'\nformat = 'h10301'", 2, "[terminal.badge]"),
+        (
+            "[terminal.panel]\nport = 'HOME/bus'\nformat = 'h10301'\n[terminal.relay]\nline = 1",
+            2,
+            "whatever the panel says",
+        ),
         ("[terminal.texts]\nacept = 'Yes'", 2, "acept"),
     ],
 )

@@ -98,7 +98,7 @@ def _holder(transaction: Transaction, key: str) -> Till:
         key_name = till_keys.name_of(transaction, key)
         return _key_holder(transaction, key_name, key.startswith(m.TERMINAL_KEY_PREFIX))
     try:
-        sealed = base64.urlsafe_b64decode(key.removeprefix(m.TICKET_PREFIX).encode())
+        sealed = base64.b64decode(key.removeprefix(m.TICKET_PREFIX).encode(), b"-_", validate=True)
     except binascii.Error:
         raise Refused(Reason.UNAUTHORIZED) from None
     seal, packed = sealed[:_SEAL_BYTES], sealed[_SEAL_BYTES:]
