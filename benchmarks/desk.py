@@ -79,8 +79,8 @@ def add_records(store, count, days, pseudonyms, rng):
             transaction.state.audit_head = end
 
 
-def pages(people_count):
-    day = date.today() - timedelta(45)
+def pages(people_count, days):
+    day = date.today() - timedelta(days // 2)
     month, day = str(day.replace(day=1)), str(day)
     return {
         "People": [("people/find", {})],
@@ -119,7 +119,7 @@ def time_page(http, requests):
     return time.perf_counter() - began
 
 
-def time_desk(home):
+def time_desk(home, days):
     """Returns the pages that are over the limit."""
     command = [sys.executable, "-m", "paraph_cli", "desk"]
     environment, began = {**os.environ, "PARAPH_HOME": str(home)}, time.perf_counter()
@@ -133,7 +133,7 @@ def time_desk(home):
                 people_count = http.post("people/find", json={}).json()["total"]
                 print(f"{'Page':30}{'median':>10}{'slowest':>10}")
                 slow = []
-                for name, requests in pages(people_count).items():
+                for name, requests in pages(people_count, days).items():
                     times = [time_page(http, requests) for _ in range(RUNS)]
                     print(f"{name:30}{1000 * median(times):7.0f} ms{1000 * max(times):7.0f} ms")
                     slow += [name] * (median(times) > LIMIT_S)
@@ -157,7 +157,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=100_000)
     parser.add_argument("--records", type=int, default=1_000_000)
-    parser.add_argument("--days", type=float, default=365, help="over which the records lie")
+    parser.add_argument("--days", type=int, default=10, help="over which the records lie")
     parser.add_argument("--home", type=Path, help="keep the store here, and fill it only once")
     options, rng = parser.parse_args(), random.Random(0)
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
@@ -167,7 +167,7 @@ def main():
                 pseudonyms = add_people(store, options.people, rng)
                 add_records(store, options.records, options.days, pseudonyms, rng)
         with Sandbox(home, pad=False) as sandbox:
-            slow = time_desk(home)
+            slow = time_desk(home, options.days)
             time_import(sandbox.admin(), 1000)
     sys.exit(f"over {LIMIT_S} s: {', '.join(slow)}" if slow else 0)
 

@@ -62,7 +62,7 @@ def draw_for_doctor(running, option, drawing):
 def test_a_sound_machine_passes_and_the_pads_rate_is_measured(running):
     status, findings = draw_for_doctor(running, "--rate", Writer(1).genuine(0))
     assert status == 0
-    checks = ["settings", "key", "store", "sockets", "verifier", "pads", "rate"]
+    checks = ["settings", "key", "store", "sockets", "verifier", "pads", "doors", "rate"]
     assert [finding["check"] for finding in findings] == checks
     assert findings[-1]["message"].startswith("simulated gives")
 

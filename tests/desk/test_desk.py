@@ -185,6 +185,8 @@ def test_a_refusal_is_explained_and_long_lists_page_and_filter(desk, verifier):
     press(desk, "Reports")
     expect(desk.locator("#reports tbody tr")).to_contain_text(["simulated"])
     desk.get_by_label("Rows").select_option("By person")
+    expect(desk.locator("#reports tbody tr")).to_have_count(50)
+    press(desk, "Next")
     expect(desk.locator("#reports tbody tr").last).to_contain_text("unknown or erased")
 
 

@@ -10,8 +10,9 @@ from paraph.client import Refused
 from paraph.messages import doors as m
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
-from paraph_verifier.store import audit, doors, peer_keys, usage
+from paraph_verifier.store import audit, doors, peer_keys
 from paraph_verifier.store.clock import DAY_S
+from paraph_verifier.store.door_counts import DoorCounts
 from paraph_verifier.store.doors import DOOR, PRESENCE, KnownDoor, Presence
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
@@ -32,9 +33,10 @@ class Sighting(NamedTuple):
 class Fleet:
     """`identity` tells this verifier from the others of its site, across restarts."""
 
-    def __init__(self, store: Store, identity: str) -> None:
+    def __init__(self, store: Store, identity: str, counts: DoorCounts) -> None:
         self._store = store
         self._identity = identity
+        self._counts = counts
 
     def record(self, seen: Sighting) -> None:
         with self._store.writing() as transaction:
@@ -58,7 +60,7 @@ class Fleet:
             now, presences = transaction.now, self._presences(transaction, seen)
             live = [each for each in presences if transaction.clock_s - each.clock_s < STALE_S]
             known = doors.expected(transaction)
-            counts = usage.attempts_by_door(transaction, now - m.RECENT_DAYS * DAY_S, math.inf)
+            counts = self._counts.between(transaction, now - m.RECENT_DAYS * DAY_S, math.inf)
         signed = {(pad, outcome): count for pad, outcome, is_pin, count in counts if not is_pin}
 
         def describe(door: KnownDoor) -> m.Door:

@@ -10,14 +10,16 @@ from paraph_verifier import reports
 from paraph_verifier.directory import Directory
 from paraph_verifier.roster import describe, require_person
 from paraph_verifier.store import people, usage
+from paraph_verifier.store.door_counts import DoorCounts
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
 
 class Inquiries:
-    def __init__(self, store: Store, settings: VerifierSettings) -> None:
+    def __init__(self, store: Store, settings: VerifierSettings, counts: DoorCounts) -> None:
         self._store = store
         self._settings = settings
+        self._counts = counts
         self._directory = Directory(settings.lockout)
 
     @contextmanager
@@ -56,5 +58,5 @@ class Inquiries:
     def report(self, request: GetReport, actor: str) -> Report:
         with self._reading() as transaction:
             if request.by == "door":
-                return reports.by_door(transaction, request)
+                return reports.by_door(transaction, request, self._counts)
             return reports.by_person(transaction, request, self._directory.everyone(transaction))

@@ -7,6 +7,7 @@ from paraph.messages.doors import GetReport, Report, Tally
 from paraph.outcome import Outcome
 from paraph_verifier.directory import Listing
 from paraph_verifier.store import doors, usage
+from paraph_verifier.store.door_counts import DoorCounts
 from paraph_verifier.store.records import Transaction
 
 _COLUMNS: dict[str, str] = {
@@ -18,8 +19,8 @@ _COLUMNS: dict[str, str] = {
 }
 
 
-def by_door(transaction: Transaction, request: GetReport) -> Report:
-    sums = _add_up(usage.attempts_by_door(transaction, *_month(request)))
+def by_door(transaction: Transaction, request: GetReport, counts: DoorCounts) -> Report:
+    sums = _add_up(counts.between(transaction, *_month(request)))
     names = sorted({*doors.expected_names(transaction), *filter(None, sums)})
     subjects = [*names, *([None] if None in sums else [])]
     rows = [Tally(name, "", **sums[name]) for name in subjects[_page(request)]]

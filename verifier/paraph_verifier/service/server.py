@@ -44,6 +44,7 @@ from paraph_verifier.service.session import Caller, Session
 from paraph_verifier.service.verifying import Verifying
 from paraph_verifier.service.workers import Workers
 from paraph_verifier.staff import Staff
+from paraph_verifier.store.door_counts import DoorCounts
 from paraph_verifier.store.people import REFERENCES
 from paraph_verifier.store.store import Store
 from paraph_verifier.till_admin import TillAdmin
@@ -72,8 +73,9 @@ class Server:
         self._judge = Judge(store, matcher, settings)
         self._keyring = Keyring(store)
         self._file_judge = file_judge = FileJudge(store, self._judge, settings)
-        self._inquiries = Inquiries(store, settings)
-        fleet = Fleet(store, f"{os.uname().nodename} {places.state} {settings.listen}")
+        counts = DoorCounts()
+        self._inquiries = Inquiries(store, settings, counts)
+        fleet = Fleet(store, f"{os.uname().nodename} {places.state} {settings.listen}", counts)
         self._watch = DoorWatch(fleet, self._pads, self._workers)
         self._verifying = Verifying(self._judge, file_judge, self._pads, self._workers, settings)
         self._requests = Requests(self._handlers(matcher), self._workers)

@@ -75,18 +75,14 @@ def _between(start: float, end: float, time_: Any = audit.c.time) -> sa.ColumnEl
     return sa.and_(time_ >= start, time_ < end)
 
 
-def attempts_by_door(transaction: Transaction, start: float, end: float) -> list[Count]:
-    return _count(transaction, "pad", _between(start, end))
-
-
 def attempts_by_person(
     transaction: Transaction, start: float, end: float, pseudonyms: Sequence[str]
 ) -> list[Count]:
     """The counts may cover other people too."""
     if len(pseudonyms) > MOST_LOOKED_UP:
-        return _count(transaction, "pseudonym", _between(start, end))
+        return count_attempts(transaction, "pseudonym", _between(start, end))
     in_time = _between(start, end, audit.c.time + 0)
-    return _count(transaction, "pseudonym", audit.c.pseudonym.in_(pseudonyms), in_time)
+    return count_attempts(transaction, "pseudonym", audit.c.pseudonym.in_(pseudonyms), in_time)
 
 
 def attempts_by_nobody(transaction: Transaction, start: float, end: float) -> list[Count]:
@@ -99,11 +95,13 @@ def attempts_by_nobody(transaction: Transaction, start: float, end: float) -> li
     return [
         count._replace(key=None)
         for whose in (audit.c.pseudonym.is_(None), audit.c.pseudonym.in_(erased))
-        for count in _count(transaction, "pseudonym", whose, in_time)
+        for count in count_attempts(transaction, "pseudonym", whose, in_time)
     ]
 
 
-def _count(transaction: Transaction, column: str, *chosen: sa.ColumnElement[bool]) -> list[Count]:
+def count_attempts(
+    transaction: Transaction, column: str, *chosen: sa.ColumnElement[bool]
+) -> list[Count]:
     pins = [sa.literal_column(f"'{each}'", sa.Text) for each in (Reason.PIN, Reason.WRONG_PIN)]
     # As expressions, these cannot draw the planner away from the index that suits `chosen`.
     keys = [audit.c[name] + sa.literal_column("''", sa.Text) for name in (column, "outcome")]
