@@ -23,10 +23,10 @@ class Place(msgspec.Struct, frozen=True):
 
 
 class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True, weakref=True):
-    """An upright 8-bit grey picture that holds a signature, row by row from the top.
+    """An 8-bit grey picture that holds a signature, row by row from the top.
 
     Ink is dark. `source` is the part of the file's page that it shows, if that was cropped or
-    reduced.
+    reduced. `colour` is empty, or holds JPEG's Cb and then its Cr, each of `colour_size`.
     """
 
     width: int
@@ -34,10 +34,13 @@ class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True, weakref=
     grey: bytes
     dpi: float | None = None
     source: Place | None = None
+    colour: bytes = b""
 
     def __post_init__(self) -> None:
         if min(self.width, self.height) < 1 or len(self.grey) != self.width * self.height:
             raise InputError("the scan's size does not match its pixels")
+        if len(self.colour) not in (0, 2 * math.prod(self.colour_size)):
+            raise InputError("the scan's size does not match its colours")
         if len(self.grey) > MAX_SCAN_PIXELS:
             raise InputError(f"the scan has more than {MAX_SCAN_PIXELS:,} pixels; crop it")
         if self.dpi is not None and not 0 < self.dpi < math.inf:
@@ -45,6 +48,10 @@ class Scan(msgspec.Struct, frozen=True, tag="scan", omit_defaults=True, weakref=
 
     def __repr__(self) -> str:
         return f"<Scan of {self.width} x {self.height} pixels>"
+
+    @property
+    def colour_size(self) -> tuple[int, int]:
+        return self.width // 2, self.height // 2
 
     def on_page(self, place: Place) -> Place:
         """A place in this scan, in the pixels of the page that it was read from."""

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self
 from urllib.parse import unquote_to_bytes
 
+from msgspec.structs import replace
+
 from paraph.errors import InputError, missing_extra
 from paraph.scan import Place, Scan
 
@@ -98,6 +100,21 @@ def read_scan(path: Path, crop: Crop | None = None, page: int | None = None) -> 
     raise InputError(f"{path}: {cause}")
 
 
+def read_filled_form(path: Path, blank: Path, crop: Crop | None, page: int | None) -> Scan:
+    """Without the print that `blank`, an unsigned copy of the form, shows too."""
+    from paraph.formats.blank_form import without_print
+
+    scan = read_scan(path, crop, page)
+    try:
+        form = read_scan(blank)
+    except InputError:  # it may have several pages, as the form has
+        form = read_scan(blank, page=page)
+    try:
+        return without_print(scan, form)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
 def write_png(scan: Scan) -> bytes:
     try:
         from PIL import Image
@@ -162,15 +179,16 @@ def _data_of_url(stream: BinaryIO, start: int) -> BinaryIO:
 
 def _decode(image: "Image", crop: Crop | None) -> Scan:
     from PIL import ImageOps
+    from PIL.Image import Resampling
 
-    from paraph.formats.shades import with_dark_ink
+    from paraph.formats.shades import colour_planes, with_dark_ink
 
     dpi_x, dpi_y = _stated_dpi(image)
     if image.getexif().get(_ORIENTATION_TAG) in (5, 6, 7, 8):
         dpi_x, dpi_y = dpi_y, dpi_x
-    image.draft("L", None)
+    image.draft("YCbCr", None)
     ImageOps.exif_transpose(image, in_place=True)
-    image = with_dark_ink(image)
+    image, coloured = with_dark_ink(image)
     if dpi_x and dpi_y and 1.05 < max(dpi_x / dpi_y, dpi_y / dpi_x) < 2.2:
         # A fax's pixels are not square.
         image = image.resize((image.width, round(image.height * dpi_x / dpi_y)))
@@ -180,7 +198,12 @@ def _decode(image: "Image", crop: Crop | None) -> Scan:
     kept = _reduced(region, dpi_x)
     source = None if kept.size == image.size else Place(*box[:2], *region.size)
     dpi = dpi_x and round(dpi_x * kept.width / region.width, 1)
-    return Scan(kept.width, kept.height, kept.tobytes(), dpi, source)
+    scan = Scan(kept.width, kept.height, kept.tobytes(), dpi, source)
+    if coloured is None or min(scan.colour_size) == 0:
+        return scan
+    top, bottom = (row * coloured.height / image.height for row in box[1::2])
+    halved = coloured.resize(scan.colour_size, Resampling.BOX, (box[0], top, box[2], bottom))
+    return replace(scan, colour=colour_planes(halved))
 
 
 def _stated_dpi(image: "Image") -> tuple[float, float] | tuple[None, None]:

@@ -35,7 +35,7 @@ def open_pdf(stream: BinaryIO) -> Iterator[pdfium.PdfDocument]:
 def render_page(document: pdfium.PdfDocument, index: int) -> Image:
     page = document[index]
     scale, most = DPI / POINTS_PER_INCH, math.sqrt(MAX_PIXELS / math.prod(page.get_size()))
-    image: Image = page.render(min(scale, most), grayscale=True).to_pil().copy()
+    image: Image = page.render(min(scale, most), rev_byteorder=True).to_pil().copy()
     # A larger page is mostly a picture that was placed at one pixel to the point.
     if scale <= most:
         image.info["dpi"] = (DPI, DPI)

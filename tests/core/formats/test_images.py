@@ -75,6 +75,18 @@ def test_exif_rotation_is_undone_before_the_crop(tmp_path, suffix, orientation, 
     )
 
 
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif", "pdf"])
+def test_colour_is_kept_beside_the_grey_and_cropped_with_it(tmp_path, suffix):
+    blue = ImageOps.colorize(PICTURE, (20, 40, 200), "white")
+    path = saved(blue, tmp_path / f"a.{suffix}", dpi=(300, 300))
+    scan = read_scan(path, Crop.parse("40,0,40,30"))
+    blueness = np.frombuffer(scan.colour, np.uint8).reshape(2, 15, 20)[0].astype(int)
+    assert blueness[[6, 13], 10] == pytest.approx([210, 128], abs=12)
+    assert read_scan(saved(PICTURE.convert("RGB"), path)).colour == b""
+    with pytest.raises(InputError, match="does not match its colours"):
+        msgspec.structs.replace(scan, colour=b"ab")
+
+
 def test_a_fax_gets_square_pixels(tmp_path):
     scan = read_scan(saved(PICTURE.convert("1"), tmp_path / "fax.tif", dpi=(200, 100)))
     assert (scan.width, scan.height, scan.dpi) == (90, 120, 200)
