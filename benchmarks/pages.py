@@ -1,6 +1,6 @@
 """Signatures on composed cheques, slips and forms, with no crop: the table of docs/scans.md.
 
-    python benchmarks/pages.py CORPORA FOLDER [--writers 26-55] [--probes 10]
+    python benchmarks/pages.py CORPORA FOLDER [--writers 26-55] [--probes 10] [--tuning]
 
 Each CEDAR writer gets one form and one scanner. The owner, the forgers and the strangers all sign
 that form. The pages are kept in FOLDER and used again. They show real people's signatures, so keep
@@ -8,6 +8,8 @@ them private. The fonts come from these Debian packages, none of which training 
 
     fonts-lato fonts-crosextra-carlito fonts-crosextra-caladea fonts-linuxlibertine fonts-cantarell
     fonts-ebgaramond fonts-comic-neue fonts-dkg-handwriting fonts-breip fonts-kristi fonts-rufscript
+
+`--tuning` gives writers 1-25 two forms each from tuning_forms.py. Make every choice on those.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
+import tuning_forms
 
 from paraph.errors import InputError
 from paraph.formats import read_specimen
@@ -31,6 +34,7 @@ HANDS = ("fifthhorseman/dkg.ttf", "breip/Breip.ttf", "kristi/*.ttf", "rufscript/
 FONTS = Path("/usr/share/fonts")
 SCANNERS = (("colour", 300), ("grey", 200), ("fax", 200), ("colour", 200), ("pdf", 300))
 REFERENCES, STRANGERS, UNSIGNED = 5, 5, 2
+TUNING = range(101, 151)  # numbers for writers 1-25, twice over
 
 
 class Page(NamedTuple):
@@ -51,21 +55,29 @@ def composed(corpora, folder, writer, writers, probes):
 
 def conditions(writer):
     is_cropped = writer % 7 in (0, 3)
-    return forms.LAYOUTS[writer % 4], *SCANNERS[writer % 5], "loose crop" if is_cropped else "page"
+    layout = (tuning_forms if writer in TUNING else forms).LAYOUTS[writer % 4]
+    scanner = SCANNERS[(writer + 2 * (writer in TUNING[25:])) % 5]
+    return layout, *scanner, "loose crop" if is_cropped else "page"
 
 
 def compose(corpora, folder, writer, writers, probes):
     def signed(kind, owner, number):
+        if owner in TUNING:
+            half, owner = divmod(owner - TUNING[0], 25)
+            owner, number = owner + 1, (number + 11 * half - 1) % 24 + 1
         return next(corpora.glob(f"cedar/*/{kind}_{owner}_{number}.png"))
 
-    fonts = [path for name in PRINT for path in sorted(FONTS.glob(f"*/{name}/*.[ot]tf"))]
+    printer = tuning_forms if writer in TUNING else forms
+    families, scripts = (printer.PRINT, printer.HANDS) if writer in TUNING else (PRINT, HANDS)
+    fonts = [path for name in families for path in sorted(FONTS.glob(f"*/{name}/*.[ot]tf"))]
     fonts = [
         path for path in fonts if not any(odd in path.name for odd in ("Initials", "_K", "_I"))
     ]
-    hands = [next(FONTS.glob(f"*/{pattern}")) for pattern in HANDS]
+    hands = [next(FONTS.glob(f"*/{pattern}")) for pattern in scripts]
     layout, scanner, dpi, framing = conditions(writer)
-    form = forms.blank_form(layout, fonts, np.random.default_rng(writer))
+    form = printer.blank_form(layout, fonts, np.random.default_rng(writer))
     others = np.random.default_rng(writer).permutation([n for n in writers if n != writer])
+    others = [n for n in others if writer not in TUNING or (n - writer) % 25]
     originals = {
         "reference": [signed("original", writer, n + 1) for n in range(REFERENCES)],
         "genuine": [signed("original", writer, REFERENCES + n + 1) for n in range(probes)],
@@ -129,10 +141,11 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--writers", default="26-55")
     parser.add_argument("--probes", type=int, default=10, help="genuine, and as many skilled")
+    parser.add_argument("--tuning", action="store_true")
     arguments = parser.parse_args()
     first, last = map(int, arguments.writers.split("-"))
     arguments.folder.mkdir(mode=0o700, exist_ok=True)
-    matcher, writers = Matcher(), range(first, last + 1)
+    matcher, writers = Matcher(), TUNING if arguments.tuning else range(first, last + 1)
     matcher.warm_up(scans=True)
     groups = defaultdict(lambda: (defaultdict(list), defaultdict(list)))
     for writer in writers:

@@ -47,7 +47,7 @@ def blank_form(layout: Layout, fonts: Sequence[Path], random: Generator) -> Form
         "slip": ((148, 105), _slip),
         "a4": ((210, 297), _a4),
     }[layout]
-    press = _Press(size_mm, fonts, random)
+    press = Press(size_mm, fonts, random)
     fields = fill_in(press, random)
     if random.random() < 0.25:
         press.stamp(fields[-1].x + random.uniform(-8, 25), fields[-1].y - random.uniform(10, 24))
@@ -57,7 +57,7 @@ def blank_form(layout: Layout, fonts: Sequence[Path], random: Generator) -> Form
     return Form(ImageChops.multiply(press.sheet, _safety_paper(press.sheet.size, random)), fields)
 
 
-class _Press:
+class Press:
     """Prints in millimetres and points."""
 
     def __init__(self, size_mm: tuple[int, int], fonts: Sequence[Path], random: Generator) -> None:
@@ -114,7 +114,7 @@ class _Press:
         return field
 
 
-def _indian_cheque(press: _Press, random: Generator) -> list[FormField]:
+def _indian_cheque(press: Press, random: Generator) -> list[FormField]:
     press.heading(14, 9, "Konkan Mercantile Bank")
     press.box(152, 6, 42, 5.5, cells=8)
     press.text(153, 14.5, "D   D   M   M   Y   Y   Y   Y", 7)
@@ -137,7 +137,7 @@ def _indian_cheque(press: _Press, random: Generator) -> list[FormField]:
     ]
 
 
-def _us_cheque(press: _Press, random: Generator) -> list[FormField]:
+def _us_cheque(press: Press, random: Generator) -> list[FormField]:
     press.box(2, 2, 161, 68)
     press.text(8, 9, str(random.choice(NAMES)), 10, font=1)
     press.text(8, 13, "2200 Alder Street, Apt 6", 7)
@@ -158,7 +158,7 @@ def _us_cheque(press: _Press, random: Generator) -> list[FormField]:
     ]
 
 
-def _slip(press: _Press, random: Generator) -> list[FormField]:
+def _slip(press: Press, random: Generator) -> list[FormField]:
     press.heading(14, 12, "Withdrawal slip")
     press.bars(104, 6)
     press.text(10, 62, TERMS[:88], 7)
@@ -176,7 +176,7 @@ def _slip(press: _Press, random: Generator) -> list[FormField]:
     ]
 
 
-def _a4(press: _Press, random: Generator) -> list[FormField]:
+def _a4(press: Press, random: Generator) -> list[FormField]:
     press.heading(25, 22, "Change of mandate")
     press.bars(155, 16)
     fields = [
