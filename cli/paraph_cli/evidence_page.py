@@ -1,6 +1,5 @@
 """The page that `paraph evidence` writes. It loads nothing and runs nothing."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
@@ -8,27 +7,16 @@ import msgspec
 import numpy as np
 
 from paraph.errors import InputError
-from paraph.formats.images import write_png
-from paraph.formats.svg import to_svg
 from paraph.messages.admin import SaleEvidence
 from paraph.outcome import Outcome
 from paraph.receipts import Statement, check_receipt
-from paraph.scan import Scan, Specimen
+from paraph.scan import Specimen
 from paraph_cli.prompts import local_time
+from paraph_cli.standalone_page import page, paragraph, pictures, table
 from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.trajectory import RATE_HZ, trajectory_of
 
 PLOT_WIDTH, PLOT_HEIGHT = 800, 160
-_STYLE = """
-body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.45 sans-serif; }
-th { width: 12rem; font-weight: normal; color: #555; text-align: left; vertical-align: top; }
-td, pre { overflow-wrap: anywhere; white-space: pre-wrap; }
-img { height: 8rem; max-width: 100%; margin: 0.2rem; border: 1px solid #ccc; object-fit: contain; }
-svg { width: 100%; border-left: 1px solid #999; border-bottom: 1px solid #999; }
-polyline { fill: none; stroke: #bbb; }
-polyline.own { stroke: #1b2f7a; stroke-width: 2; }
-section { break-inside: avoid; }
-"""
 _SUMMARIES = {
     Outcome.ACCEPT: "The signature matched the references of the person with this id.",
     Outcome.CAPTURED: "A signature was taken. Nobody was verified.",
@@ -45,7 +33,6 @@ def evidence_page(found: SaleEvidence) -> str:
     result = found.kept.result
     assert result.receipt
     stated = check_receipt(result.receipt, found.receipt_key, result.picture_svg)
-    title = escape(f"Evidence for {stated.reference}")
     sections = {
         "What happened": _facts(found, stated),
         "What was shown": _shown(stated),
@@ -55,16 +42,10 @@ def evidence_page(found: SaleEvidence) -> str:
         "The receipt": _receipt(found),
         "Its place in the audit trail": _chain(found, stated),
     }
-    return "\n".join(
-        [
-            '<!doctype html><html lang="en"><meta charset="utf-8">',
-            '<meta http-equiv="Content-Security-Policy" '
-            "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",
-            f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
-            _paragraph(_SUMMARIES.get(stated.outcome, "No signature was accepted.")),
-            *(f"<section><h2>{h}</h2>{body}</section>" for h, body in sections.items() if body),
-            "</html>\n",
-        ]
+    return page(
+        f"Evidence for {stated.reference}",
+        paragraph(_SUMMARIES.get(stated.outcome, "No signature was accepted.")),
+        *(f"<h2>{heading}</h2>{body}" for heading, body in sections.items() if body),
     )
 
 
@@ -93,20 +74,21 @@ def _shown(stated: Statement) -> str:
         else "The till sent these words, but no signer's page showed them."
     )
     document = _table({"SHA-256 of the document": stated.document_sha256})
-    return (_paragraph(where) + _table(rows) if name or detail or consent else "") + document
+    return (paragraph(where) + _table(rows) if name or detail or consent else "") + document
 
 
 def _signature(found: SaleEvidence) -> str:
     kept = found.kept
     if kept.specimens and kept.kept_until:
-        until = _paragraph(f"The store keeps it until {local_time(kept.kept_until)}.")
-        return _pictures(kept.specimens, "The signature") + until
+        until = paragraph(f"The store keeps it until {local_time(kept.kept_until)}.")
+        return pictures(kept.specimens) + until
     picture = kept.result.picture_svg
     cause = "its time has passed" if kept.sale.keep_days else "the till did not ask for that"
     if kept.result.outcome not in (Outcome.ACCEPT, Outcome.CAPTURED):
         cause = "only that of an accept or a capture is"
-    shown = _image("image/svg+xml", picture.encode(), "The signature") if picture else ""
-    return shown + _paragraph(f"The pen data is not kept, since {cause}.")
+    return pictures([picture] if picture else []) + paragraph(
+        f"The pen data is not kept, since {cause}."
+    )
 
 
 def _references(found: SaleEvidence) -> str:
@@ -115,7 +97,7 @@ def _references(found: SaleEvidence) -> str:
     text = f"These are the person's references today, enrolled at {local_time(found.enrolled_at)}"
     is_later = found.record and found.enrolled_at > found.record.time
     text += ", after this sale, which was judged against earlier ones." if is_later else "."
-    return _pictures(found.references, "A reference") + _paragraph(text)
+    return pictures(found.references) + paragraph(text)
 
 
 def _plots(own: Sequence[Specimen], references: Sequence[Specimen]) -> str:
@@ -128,7 +110,7 @@ def _plots(own: Sequence[Specimen], references: Sequence[Specimen]) -> str:
     legend = "The dark line is this signature." + (
         " The grey ones are the references." if others else ""
     )
-    return _paragraph(legend) + "".join(plots)
+    return paragraph(legend) + "".join(plots)
 
 
 def _curves(specimens: Iterable[Specimen]) -> list[dict[str, Floats]]:
@@ -159,7 +141,7 @@ def _plot(own: Floats, others: list[Floats]) -> str:
         points = " ".join(map("{:.1f},{:.1f}".format, x, y))
         lines += f'<polyline class="{"own" * (curve is own)}" points="{points}"/>'
     scale = f"From 0 to {longest / RATE_HZ:.1f} s, and from 0 to {highest:.1f} times the average."
-    return f'<svg viewBox="0 0 {PLOT_WIDTH} {PLOT_HEIGHT}">{lines}</svg>{_paragraph(scale)}'
+    return f'<svg viewBox="0 0 {PLOT_WIDTH} {PLOT_HEIGHT}">{lines}</svg>{paragraph(scale)}'
 
 
 def _receipt(found: SaleEvidence) -> str:
@@ -170,7 +152,7 @@ def _receipt(found: SaleEvidence) -> str:
         "`paraph receipt receipt.json --key KEY`."
     )
     key = _table({"Key": found.receipt_key})
-    return f'{_paragraph(advice)}{key}<pre id="receipt">{escape(saved)}</pre>'
+    return f'{paragraph(advice)}{key}<pre id="receipt">{escape(saved)}</pre>'
 
 
 def _chain(found: SaleEvidence, stated: Statement) -> str:
@@ -196,25 +178,5 @@ def _chain(found: SaleEvidence, stated: Statement) -> str:
     )
 
 
-def _pictures(specimens: Iterable[Specimen], label: str) -> str:
-    return "".join(
-        _image("image/png", write_png(each), label)
-        if isinstance(each, Scan)
-        else _image("image/svg+xml", to_svg(each).encode(), label)
-        for each in specimens
-    )
-
-
-def _image(media_type: str, content: bytes, label: str) -> str:
-    return (
-        f'<img alt="{label}" src="data:{media_type};base64,{base64.b64encode(content).decode()}">'
-    )
-
-
-def _paragraph(text: str) -> str:
-    return f"<p>{escape(text)}</p>"
-
-
 def _table(rows: Mapping[str, str | None]) -> str:
-    cells = (f'<tr><th>{k}<td dir="auto">{escape(text)}' for k, text in rows.items() if text)
-    return f"<table>{''.join(cells)}</table>" if any(rows.values()) else ""
+    return table((), [(label, text) for label, text in rows.items() if text])

@@ -103,6 +103,12 @@ class Reason(StrEnum):
         "this person may not use this door",
         Outcome.NOT_ENROLLED,
     )
+    WITHDRAWN_BADGE = (
+        "withdrawn-badge",
+        Category.DECISION,
+        "this badge has been withdrawn",
+        Outcome.NOT_ENROLLED,
+    )
     UNKNOWN_BADGE = (
         "unknown-badge",
         Category.DECISION,

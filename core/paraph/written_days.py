@@ -44,7 +44,7 @@ def read_day(written: str, order: DayOrder | None = None) -> date:
         if found := _YEAR_LAST.fullmatch(text):
             first, second = int(found[1]), int(found[3])
             if order is None and found[2] != "." and first != second:
-                advice = "pass --dates dmy or --dates mdy, or write it as 2027-01-31"
+                advice = "write it as 2027-01-31 or, for a list, pass --dates dmy or --dates mdy"
                 raise InputError(f"{written!r} may start with the day or the month; {advice}")
             day, month = (second, first) if order == "mdy" else (first, second)
             return date(_year(found[4]), month, day)

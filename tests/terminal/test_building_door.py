@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.access_panel import AccessPanel, flash, write_key
 from tests.browser.helpers import expect_state
 from tests.commands import until
-from tests.peers import genuine, stranger
+from tests.peers import enroll, genuine, stranger
 from tests.terminal.rig import Door, Reader, bearer
 from tests.terminal.test_door import BADGE, RECORD_EVENT, hook
 
@@ -134,6 +134,22 @@ class TestADoor:
             assert sign_at(door, reader, pad, badge, genuine(5))["state"] == "reject"
         finally:
             pad.before_sending = lambda: None
+
+    def test_a_withdrawn_badge_shows_on_its_former_holders_page_until_they_are_erased(
+        self, door, verifier, reader, pad, badge, user
+    ):
+        def last_record():
+            assert sign_at(door, reader, pad, badge, genuine(5))["state"] in ("reject", "delayed")
+            record = next(admin.audit(newest_first=True, limit=1))
+            return record.user, record.reason, record.pseudonym is None
+
+        admin = verifier.admin()
+        admin.change_person(user, withdraw_badges=[badge])
+        assert last_record() == (user, "withdrawn-badge", False)
+        assert admin.user(user).failures == 0
+        admin.erase(user)
+        enroll(admin, user)
+        assert last_record() == (None, "unknown-badge", True)
 
     def test_the_hook_hears_of_an_outage_and_of_its_end(self, door, reader):
         def outages():

@@ -166,7 +166,7 @@ def lose_a_badge(week, front, back):
     week.begin_day(2)
     week.run("users", "change", "jose", "--withdraw-badge", "101", "--badge", "201")
     for entrance in (front, back):
-        assert (entrance.passes("101", 1), week.last_reason()) == (False, "unknown-badge")
+        assert (entrance.passes("101", 1), week.last_reason()) == (False, "withdrawn-badge")
     assert back.passes("201", 1)
 
 

@@ -13,7 +13,7 @@ from paraph.settings.verifier import LockoutSettings
 from paraph_verifier import admission
 from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.profiles import Version
-from paraph_verifier.store import decoys, people
+from paraph_verifier.store import decoys, details, people
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
 
@@ -76,6 +76,8 @@ class Claimant:
         self.pseudonym = found.pseudonym if found else None
         self.holder = case.badge.holder(transaction) if case.badge else None
         self.absence = _bar(transaction, case, found, self.holder)
+        if case.badge and self.absence is Reason.UNKNOWN_BADGE:
+            self._name_former_holder(case.badge)
         self.pin = (
             admission.valid_pin(transaction, found) if case.badge and not self.absence else None
         )
@@ -89,6 +91,13 @@ class Claimant:
         self._lockout = self.decoy.lockout if self.decoy else None
         if self._counted:
             self._lockout = self._counted.lockout_for(scan=case.is_scan)
+
+    def _name_former_holder(self, badge: Badge) -> None:
+        """Only in the trail, so that their page at the desk shows who tried the old badge when."""
+        transaction = self._transaction
+        former = details.former_holder(transaction, badge.number)
+        if former and details.is_withdrawn(transaction, badge.number):
+            self.absence, self.pseudonym = Reason.WITHDRAWN_BADGE, former.pseudonym
 
     @property
     def failures(self) -> int:

@@ -14,6 +14,7 @@ from paraph.files import write_private
 from paraph.messages.admin import User
 from paraph.messages.people import PersonState
 from paraph.staff_list import read_doors
+from paraph.written_days import read_day
 from paraph_cli.common import (
     JsonOption,
     YesOption,
@@ -154,10 +155,7 @@ def _fields(
 
 def _day(text: str) -> date | None:
     words = {"none": None, "today": date.today()}
-    try:
-        return words[text.lower()] if text.lower() in words else date.fromisoformat(text)
-    except ValueError:
-        raise InputError(f"{text!r} is no day; write it as 2027-01-31") from None
+    return words[text.lower()] if text.lower() in words else read_day(text)
 
 
 def _change(user: str, as_json: bool, **fields: Any) -> None:
@@ -249,7 +247,10 @@ def _show(user: User, as_json: bool) -> None:
         ("Enrolled", "not yet" if user.enrolled_at is None else local_time(user.enrolled_at)),
         *(("Consent", f"{local_time(c.time)} ({c.mode}) {c.note}") for c in user.consents),
         ("Expires", local_time(user.expires_at) if user.expires_at else "never"),
-        ("State", f"{state_in_words(user)}, after {user.failures} failures in a row"),
+        (
+            "State",
+            f"{state_in_words(user)}; failures in a row: {user.failures}",
+        ),
         *([("Scans", f"{user.scan_failures} rejected in a row")] if user.scan_failures else []),
     ]
     print_table(("Id", user.user), rows)

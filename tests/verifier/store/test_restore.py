@@ -279,6 +279,9 @@ def test_one_backup_and_the_key_bring_a_dead_machine_back(home, tmp_path, machin
     if machine == "installed, key copied":
         shutil.copy(key.pop(), new.key_file)
         key = []
+    if home.url:
+        refused = paraph("restore", file, *key, "--yes", "--discard-store", home=new.folder)
+        assert (refused.returncode, "live one" in refused.stderr) == (2, True)
     done = paraph("restore", file, *key, "--yes", "--json", home=new.folder)
     assert len(json.loads(done.stdout or done.stderr)["files"]["written"]) == len(names)
     for name in [*names, "store.key"]:

@@ -24,6 +24,11 @@ def badge_holder(transaction: Transaction, badge: str) -> Person | None:
     return person if person and badge in person.details.badges else None
 
 
+def former_holder(transaction: Transaction, badge: str) -> Person | None:
+    alias = transaction.get(people.FORMER_HOLDER, people.badge_name(transaction, badge))
+    return people.find(transaction, alias.user) if alias else None
+
+
 def is_withdrawn(transaction: Transaction, badge: str) -> bool:
     return transaction.was_deleted(RecordPlace(BADGE.name, people.badge_name(transaction, badge)))
 
@@ -47,6 +52,11 @@ def change(transaction: Transaction, person: Person, details: Details, pin: Pin 
         # Within one import, the badge's next holder may have come first.
         if transaction.get(BADGE, people.badge_name(transaction, badge)) == Alias(person.user):
             withdraw(transaction, badge)
+            name = people.badge_name(transaction, badge)
+            transaction.put(people.FORMER_HOLDER, name, Alias(person.user))
+            transaction.put(
+                people.FORMER_BADGE, people.handle(transaction, person.user) + name, None
+            )
     for badge in after - before:
         transaction.put(BADGE, people.badge_name(transaction, badge), Alias(person.user))
     transaction.put(DELETED, str(stamp_place(person)), None)

@@ -81,6 +81,8 @@ class Alias(msgspec.Struct, frozen=True):
 PERSON = Kind[Person]("person", Person)
 ALIAS = Kind[Alias]("alias", Alias, lasting=True)
 BADGE = Kind[Alias]("badge", Alias, lasting=True)
+FORMER_HOLDER = Kind[Alias]("former-holder", Alias)  # named as the badge was
+FORMER_BADGE = Kind[None]("former-badge", None)  # named by the handle and that name
 REFERENCES = Kind[tuple[Specimen, ...]]("references", tuple[Specimen, ...], compressed=True)
 REFRESHED = Kind[tuple[Signature, ...]]("refreshed", tuple[Signature, ...], compressed=True)
 FINGERPRINTS = Kind[tuple[bytes, ...]]("fingerprints", tuple[bytes, ...])
@@ -229,6 +231,8 @@ def erase(transaction: Transaction, user: str) -> str | None:
         ]
     for kind, found in entries:
         transaction.delete(kind, found)
+    for tie in transaction.names(FORMER_BADGE, name):
+        transaction.delete(FORMER_HOLDER, tie[HANDLE_LENGTH:])
     for place in transaction.places(name):
         transaction.drop(place)
     return next((found for kind, found in entries if kind is ALIAS), None)

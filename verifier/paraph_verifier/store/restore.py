@@ -204,6 +204,11 @@ class _Restore:
         if is_new and SETTINGS in self._files and not enclosures.has_settings(self._places):
             text = self._files[SETTINGS].content.decode("utf-8-sig")
             settings = msgspec.convert(tomllib.loads(text), Settings)
+            if settings.verifier.database and self._request.discard_store:
+                raise InputError(
+                    "the backup's settings name a database, which may be a site's live one; to "
+                    "discard it, name it in this machine's settings first"
+                )
         if settings.verifier.database is None:
             return local, is_new
         password = self._files.get(DATABASE_PASSWORD)
