@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -50,6 +51,9 @@ OPTIONS = {
     ],
     "page": Annotated[
         int | None, _option("--page", "The page of a PDF or TIFF to read, from 1.", min=1)
+    ],
+    "blank": Annotated[
+        Path | None, _option("--blank", "An unsigned scan of the form, whose print is ignored.")
     ],
 }
 

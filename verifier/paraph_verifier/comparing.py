@@ -52,7 +52,7 @@ class Comparer:
         return reference_set, pipeline.decide(reference_set, file.features(pipeline))
 
     def _reference(self, path: str) -> _File:
-        if self.reading.crop or self.reading.page:  # they were chosen for the probe
+        if self.reading.crop or self.reading.page or self.reading.blank:  # chosen for the probe
             return _File(path, lambda path: read_reference(Path(path), self.reading))
         return self._file(path)
 

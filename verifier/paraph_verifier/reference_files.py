@@ -12,6 +12,10 @@ TIGHT_SHARE = 0.5  # of the picture's width or height
 
 def read_reference(path: Path, options: ReadOptions) -> Specimen:
     """A reference that is one page, or a signature alone, is taken whole."""
+    if options.blank:
+        with suppress(InputError):  # or else it is another form
+            return read_specimen(path, options)
+        return read_reference(path, options._replace(blank=None))
     if options.page:
         with suppress(InputError):
             return read_reference(path, options._replace(page=None))

@@ -92,6 +92,8 @@ def read_file(path: Path, options: ReadOptions = NO_OPTIONS) -> tuple[str, Speci
     except (ValueError, msgspec.DecodeError) as error:
         raise InputError(f"{path}: {error}".replace("`$.", "`")) from None
     crop = images.Crop.parse(options.crop) if options.crop else None
+    if options.blank:
+        return "image", images.read_filled_form(path, options.blank, crop, options.page)
     return "image", images.read_scan(path, crop, options.page)
 
 

@@ -1,5 +1,6 @@
 """What a user may have to say about a file, because the file itself does not."""
 
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 TimeUnit = Literal["s", "ms", "us", "ns"]
@@ -17,6 +18,7 @@ class ReadOptions(NamedTuple):
     full_pressure: float | None = None
     crop: str | None = None  # LEFT,TOP,WIDTH,HEIGHT of an image
     page: int | None = None  # of a PDF or TIFF, from 1
+    blank: Path | None = None  # an unsigned scan of the form
 
 
 NO_OPTIONS = ReadOptions()
