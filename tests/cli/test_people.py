@@ -53,7 +53,7 @@ def test_one_person_is_added_changed_suspended_and_listed(run, verifier):
     [
         (("users", "change", "nobody", "--name", "x"), "nobody is enrolled as nobody"),
         (("users", "change", "e1"), "say what to change"),
-        (("users", "add", "e2", "--last-day", "1/2/27"), "is no day"),
+        (("users", "add", "e2", "--last-day", "1/2/27"), "day or the month"),
         (("users", "pin", "e1"), "either --until"),
         (("report", "January"), "is no month"),
     ],
