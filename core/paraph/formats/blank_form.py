@@ -18,7 +18,8 @@ Numbers = NDArray[np.float32]
 
 SEARCH_PX = 1400
 FEATURES, LEAST_MATCHES = 3000, 20
-NEAR_MM = 2
+NEAR_MM, TALLEST_TYPE_MM = 2, 8
+TYPE = 0.6  # of the light is the most that type leaves; patterns are paler
 OPAQUE = 0.45  # print that leaves less of the light hides the ink on it
 WRITTEN = 0.72  # writing leaves less of the light than this
 
@@ -45,13 +46,13 @@ def without_print(scan: Scan, blank: Scan) -> Scan:
 
 
 def _far_print(printed: Numbers, ink: Numbers, px_per_mm: float) -> NDArray[np.bool_]:
-    """Whole words and lines that are clear of all writing. They stay, to show which way is up."""
-    words = cv2.dilate((printed < OPAQUE).view(np.uint8), np.ones((round(px_per_mm) + 1,) * 2))
-    count, labels = cv2.connectedComponents(words)
+    """Words of type that are clear of all writing. They stay, to show which way is up."""
+    words = cv2.dilate((printed < TYPE).view(np.uint8), np.ones((round(px_per_mm) + 1,) * 2))
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(words)
     is_bare = (cv2.blur(ink, (3, 3)) > WRITTEN).view(np.uint8)
     is_near = cv2.distanceTransform(is_bare, cv2.DIST_L2, 3) < NEAR_MM * px_per_mm
     is_far = np.bincount(labels[is_near], minlength=count) == 0
-    is_far[0] = False
+    is_far &= boxes[:, 2:4].min(axis=1) < TALLEST_TYPE_MM * px_per_mm
     return np.asarray(is_far[labels])
 
 

@@ -1,8 +1,6 @@
 """Synthetic signatures on whole cheques, slips and forms, with no crop."""
 
 import json
-from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,7 +11,7 @@ from paraph.errors import InputError
 from paraph.formats import read_specimen
 from paraph.scan import Place, Scan
 from paraph_tools.simulated import documents
-from paraph_tools.simulated.forms import LAYOUTS, blank_form
+from paraph_tools.simulated.forms import LAYOUTS
 from paraph_tools.simulated.sandbox import Sandbox
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.scans import network
@@ -21,30 +19,7 @@ from paraph_verifier.matching.scans.cleaning import signature_place
 from paraph_verifier.matching.scans.marks import Marks
 from paraph_verifier.matching.scans.rings import without_rims
 from tests.commands import paraph
-from tests.verifier.scans.paper import saved, signed
-
-FONTS = [Path(f"/usr/share/fonts/truetype/dejavu/DejaVu{n}.ttf") for n in ("Sans", "Serif-Bold")]
-OWNER = 1
-
-
-@cache
-def form(layout):
-    return blank_form(layout, FONTS, np.random.default_rng(3))
-
-
-def filled(layout, writer, number=0):
-    """Unsigned if `writer` is None."""
-    random = np.random.default_rng([writer or 0, number])
-    return documents.fill_in(form(layout), writer and signed(writer, number), (), random)
-
-
-def scanned(folder, layout, writer, number=0, scanner="colour", dpi=300):
-    stem, random = folder / f"{layout}-{writer}-{number}", np.random.default_rng(number)
-    return documents.scan_to(stem, filled(layout, writer, number), scanner, dpi, random)
-
-
-def edges(place):
-    return np.array([place.left, place.top, place.left + place.width, place.top + place.height])
+from tests.verifier.scans.paper import OWNER, edges, filled, form, saved, scanned, signed
 
 
 @pytest.mark.parametrize(
@@ -166,20 +141,23 @@ def test_a_loop_drawn_by_hand_is_no_rim():
     assert np.array_equal(without_rims(loop, px_per_mm=12), loop)
 
 
-def test_the_network_gives_what_its_pytorch_twin_gives(monkeypatch):
+def test_the_networks_give_what_their_pytorch_twins_give(monkeypatch):
     torch = pytest.importorskip("torch")
     from paraph_tools.training.separation import network as twin
+    from paraph_tools.training.separation import turns
 
     torch.manual_seed(0)
-    layers, picture = twin.build(), np.random.default_rng(0).random((48, 80), np.float32)
-    twin.forward(
-        layers, torch.from_numpy(picture)[None, None]
-    )  # so that normalising does something
-    weights = {name: array.astype(np.float32) for name, array in twin.exported(layers).items()}
+    picture = np.random.default_rng(0).random((64, 96, 3), np.float32)
+    batch = torch.from_numpy(picture).permute(2, 0, 1)[None]
+    finding, turning = twin.build(), turns.build()
+    twin.forward(finding, batch)  # so that normalising does something
+    weights = twin.exported(finding) | twin.exported(turning)
+    weights = {name: array.astype(np.float32) for name, array in weights.items()}
     monkeypatch.setattr(network, "_weights", lambda: weights)
-    expected = twin.forward(layers, torch.from_numpy(picture)[None, None])
-    for ours, theirs in zip(network.read_picture(picture), expected, strict=True):
-        assert ours == pytest.approx(theirs[0, 0].detach().numpy(), abs=1e-3)
+    ours = (*network.read_picture(picture), network.read_turns(picture[..., 0]))
+    theirs = (*twin.forward(finding, batch), turns.forward(turning, batch[:, :1]))
+    for own, expected in zip(ours, theirs, strict=True):
+        assert own == pytest.approx(expected.squeeze().detach().numpy(), abs=1e-3)
 
 
 @pytest.mark.parametrize("crop", [(), ("--crop", "48%,20%,50%,78%")])

@@ -46,12 +46,16 @@ def draw_signature(
         second = tracks[int(random.integers(len(tracks)))]
         strokes = [*strokes, *(stroke + random.uniform(0.8, 1.1) for stroke in second)]
     elif kind < 0.35:
+        strokes = _cursive(int(random.integers(1, 4)), random.uniform(2, 4.5), random)
+    elif kind < 0.6:
         name = " ".join(_word(random).title() for _ in range(random.integers(1, 3)))
         strokes = _spelled(
-            name, fonts[-int(random.random() < 0.25)], random, capital=random.uniform(1.2, 2.2)
+            name, fonts[-int(random.random() < 0.25)], random, capital=random.uniform(1.1, 2.2)
         )
+    narrow, slant = random.lognormal(-0.15, 0.3), random.normal(0.1, 0.3)
+    strokes = [narrow * each.real - slant * each.imag + 1j * each.imag for each in strokes]
     strokes = _resized(strokes, size_mm)
-    if random.random() < 0.35:
+    if random.random() < 0.25:
         strokes += [_loop(strokes, random) for _ in range(random.integers(1, 3))]
     if random.random() < 0.25:
         along = np.linspace(-0.5, 0.5, 30) * size_mm * random.uniform(0.5, 1.1)
@@ -68,7 +72,7 @@ def draw_entry(
 ) -> Strokes:
     """A date, an amount, or a line of words."""
     kind, height_mm = random.random(), random.uniform(2.8, 6.5)
-    if kind < 0.2:
+    if kind < 0.18:
         # Real strokes too, or the network would learn that they mark a signature.
         strokes: Strokes = []
         left = 0.0
@@ -78,8 +82,11 @@ def draw_entry(
             strokes += [(s + extent.real / 2) * scale + left for s in tracks[index]]
             left += extent.real * scale + random.uniform(2, 5)
         return _centred(strokes)
+    if kind < 0.33:
+        words = _cursive(int(random.integers(3, 7)), 2, random)
+        return _centred([stroke * height_mm / 2.4 for stroke in words])
     font = fonts[int(random.integers(len(fonts)))]
-    if kind < 0.55:
+    if kind < 0.62:
         first, second, third = random.integers(1, [32, 13, 2100])
         mark = random.choice(list("/-. ,"))
         figures = f"{first}{mark}{second:02}{mark}{third}"
@@ -107,6 +114,30 @@ def _loop(strokes: Strokes, random: Generator) -> Stroke:
     oval = swell * (width * np.cos(angle) + 1j * height * np.sin(angle))
     drift = random.normal(0, 0.12) * extent.real * (turns + 0.5)
     return np.asarray(oval * np.exp(1j * random.normal(-0.15, 0.3)) + drift)
+
+
+def _cursive(words: int, tallest: float, random: Generator) -> Strokes:
+    """Joined-up writing, as a hand that swings up and down while it drifts along the line.
+
+    Small letters are one unit high. The lag of the sideways swing makes loops, cusps or arches.
+    """
+    strokes: Strokes = []
+    left, pitch, slant = 0.0, random.uniform(0.3, 0.9), random.normal(0.25, 0.3)
+    for _ in range(words):
+        count = int(random.integers(4, 15))
+        tops = np.where(random.random(count) < 0.22, tallest, 1) * random.lognormal(0, 0.2, count)
+        tops[0] = tallest * random.uniform(0.9, 1.4)
+        feet = np.where(random.random(count) < 0.1, -0.7 * tallest, random.normal(0, 0.12, count))
+        turning = np.column_stack([feet, tops]).ravel()
+        time = np.arange(0, len(turning) - 1, 1 / 8)
+        y = np.interp(time // 1 + (1 - np.cos(np.pi * (time % 1))) / 2, range(2 * count), turning)
+        swings = random.normal(0.12, 0.25, 2 * count) * np.maximum(1, 0.6 * np.abs(turning))
+        swing = np.interp(time, range(2 * count), swings) * np.sin(np.pi * time)
+        drift = np.interp(time, range(2 * count), random.exponential(pitch / 2, 2 * count).cumsum())
+        x = left + np.convolve(np.pad(drift, 3, "edge"), np.ones(7) / 7, "valid") + swing
+        strokes.append(x + slant * y - 1j * y)
+        left = x.max() + random.uniform(0.5, 2)
+    return strokes
 
 
 def _word(random: Generator) -> str:

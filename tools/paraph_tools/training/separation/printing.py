@@ -11,9 +11,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from paraph_verifier.matching.scans.lighting import Grey
 
-SIDE_PX = 1024
+SIDE_PX, STAMP_PX, TEXT_PX = 1024, 640, 512
 FONT_PX = 56
-LINES_PER_FONT = 14
+LINES_PER_FONT = 12
 WORDS = (
     "Please sign above Authorised Signatory Signature of the applicant Date Pay to order Rupees "
     "Dollars or Bearer Account No. Bank Ltd Branch For Memo Name Payable at par all branches valid "
@@ -31,7 +31,7 @@ def lines_of_type(fonts: Sequence[Path], random: Generator) -> list[Grey]:
         script = next((span for name, span in SCRIPTS.items() if name in path.name), None)
         for _ in range(LINES_PER_FONT * (4 if script else 1)):
             text = " ".join(_word(random, script) for _ in range(random.integers(1, 6)))
-            text = text.upper() if random.random() < 0.3 else text
+            text = text.upper() if random.random() < 0.4 else text
             line = Image.new("L", (int(font.getlength(text)) + 20, FONT_PX * 3 // 2))
             ImageDraw.Draw(line).text((8, FONT_PX), text, 255, font, anchor="ls")
             lines.append(np.asarray(line))
@@ -60,16 +60,52 @@ def print_sheet(lines: Sequence[Grey], random: Generator) -> Grey:
     return sheet
 
 
+def text_sheet(lines: Sequence[Grey], random: Generator) -> Grey:
+    """Lines of type that do not run into each other."""
+    sheet, top = np.zeros((TEXT_PX, TEXT_PX), np.uint8), 0
+    while top < TEXT_PX - 110:
+        size_px = random.uniform(26, 70)
+        row = np.hstack([_typeset(lines, random, size_px) for _ in range(4)])[:, :TEXT_PX]
+        sheet[top : top + len(row), : row.shape[1]] |= row
+        top += int(size_px * random.uniform(1.1, 2.6))
+    for maker in (_rule, _rule, _boxes)[: random.integers(4)]:
+        _place(sheet, maker(lines, random)[:TEXT_PX, :TEXT_PX], random)
+    return sheet
+
+
 def pattern_sheet(lines: Sequence[Grey], random: Generator) -> Grey:
     sheet = np.zeros((SIDE_PX, SIDE_PX), np.float32)
-    for index in random.choice(len(_PATTERNS), random.integers(1, 4)):
+    for index in random.choice(len(_PATTERNS), random.choice([1, 1, 2, 3])):
         sheet += _PATTERNS[index](lines, random) * np.float32(random.uniform(0.4, 1))
     return (sheet * (255 / max(1, sheet.max()))).astype(np.uint8)
 
 
+def stamp_sheet(lines: Sequence[Grey], random: Generator) -> Grey:
+    """One rubber stamp, askew and unevenly pressed, in the middle of a sheet of its own."""
+    stamp, middle = np.zeros((STAMP_PX, STAMP_PX), np.uint8), STAMP_PX // 2
+    size_px, rows = random.uniform(26, 60), int(random.integers(1, 4))
+    half_width = int(random.integers(130, 280))
+    for row in range(rows):
+        line = _typeset(lines, random, size_px)[:, : int(1.6 * half_width)]
+        top, left = int(middle + (row - rows / 2 - 0.2) * 1.25 * size_px), line.shape[1] // 2
+        stamp[top : top + len(line), middle - left : middle - left + line.shape[1]] |= line
+    half_height = min(half_width, int(0.7 * rows * size_px + random.uniform(20, 200)))
+    # A superellipse: an oval at 2, and a box with round or sharp corners above.
+    power, angle = random.choice([2, 2, 2, 2, 8, 20, 200]), np.linspace(0, 2 * np.pi, 720)
+    around = np.column_stack([np.cos(angle), np.sin(angle)])
+    around /= np.linalg.norm(around, power, axis=1, keepdims=True)
+    for inset in (0, random.uniform(8, 45))[: random.choice([0, 1, 1, 1, 2])]:
+        rim = 16 * (middle + around * (half_width - inset, half_height - inset))
+        thickness = int(random.integers(2, 7))
+        cv2.polylines(stamp, [rim.astype(np.int32)], True, 255, thickness, cv2.LINE_AA, 4)
+    turn = cv2.getRotationMatrix2D((middle, middle), random.normal(0, 16), 1)
+    pressed = cv2.resize(random.uniform(random.uniform(0.2, 1), 1, (14, 14)), stamp.shape)
+    return np.asarray(cv2.warpAffine(stamp, turn, stamp.shape) * pressed, np.uint8)
+
+
 def _place(sheet: Grey, piece: Grey, random: Generator) -> None:
     piece = piece[:SIDE_PX, :SIDE_PX]
-    top, left = (random.integers(SIDE_PX - side + 1) for side in piece.shape)
+    top, left = (random.integers(len(sheet) - side + 1) for side in piece.shape)
     target = sheet[top : top + piece.shape[0], left : left + piece.shape[1]]
     np.maximum(target, piece, out=target)
 
@@ -158,25 +194,6 @@ def _banner(lines: Sequence[Grey], random: Generator) -> Grey:
     return 255 - _caption(lines, random)
 
 
-def _stamp(lines: Sequence[Grey], random: Generator) -> Grey:
-    stamp, thickness = np.zeros((520, 520), np.uint8), int(random.integers(2, 7))
-    for top in (240, 190, 290)[: random.integers(1, 4)]:
-        line = _typeset(lines, random, random.uniform(26, 42))[:, :300]
-        stamp[top : top + len(line), 110 : 110 + line.shape[1]] |= line
-    if random.random() < 0.7:
-        flatness = min(1, random.uniform(0.45, 1.3))
-        for radius in random.integers(160, 250, random.integers(1, 3)).tolist():
-            axes = (radius, int(radius * flatness))
-            angle = np.linspace(0, 2 * np.pi, 200)
-            ring = 16 * (260 + np.column_stack([np.cos(angle), np.sin(angle)]) * axes)
-            cv2.polylines(stamp, [ring.astype(np.int32)], True, 255, thickness, cv2.LINE_AA, 4)
-    else:
-        cv2.rectangle(stamp, (90, 170), (430, 360), 255, thickness)
-    turn = cv2.getRotationMatrix2D((260, 260), random.normal(0, 15), random.uniform(0.7, 1))
-    pressed = cv2.resize(random.uniform(0.3, 1, (12, 12)), stamp.shape)
-    return np.asarray(cv2.warpAffine(stamp, turn, stamp.shape) * pressed, np.uint8)
-
-
 def _curves(curves: Sequence[np.typing.NDArray[np.complex128]], random: Generator) -> Grey:
     sheet = np.zeros((SIDE_PX, SIDE_PX), np.uint8)
     points = [(np.column_stack([c.real, c.imag]) * 16).astype(np.int32) for c in curves]
@@ -205,8 +222,28 @@ def _rosettes(lines: Sequence[Grey], random: Generator) -> Grey:
     return _curves(rosettes, random)
 
 
+def _wallpaper(lines: Sequence[Grey], random: Generator) -> Grey:
+    """Any small figure of arcs or straight lines, repeated on a lattice."""
+    step, corners = random.uniform(18, 130), random.choice([3, 4, 5, 40, 40, 40])
+    angle = np.linspace(0, 2 * np.pi * random.choice([0.5, 1]), corners) + random.uniform(0, 7)
+    width, height = step * random.uniform(0.4, 1.3, 2)
+    figure = width * np.cos(angle) + 1j * height * np.sin(angle * random.choice([1, 1, 2]))
+    down = step * complex(random.choice([0, 0.5]), random.uniform(0.4, 1.2))
+    rows, columns = range(-3, int(SIDE_PX / down.imag) + 3), range(-3, int(SIDE_PX / step) + 3)
+    starts = [row * down - row * down.real // step * step for row in rows]
+    return _curves([figure + at + step * column for at in starts for column in columns], random)
+
+
+def _hatching(lines: Sequence[Grey], random: Generator) -> Grey:
+    turn, across = random.uniform(0, np.pi), np.arange(-800, 800, random.uniform(8, 90))
+    turns = np.exp(1j * np.array([turn, -turn][: random.integers(1, 3)]))
+    ends = np.array([-800, 800])
+    middle = SIDE_PX * (0.5 + 0.5j)
+    return _curves([(ends + 1j * y) * each + middle for each in turns for y in across], random)
+
+
 def _repeated_type(lines: Sequence[Grey], random: Generator) -> Grey:
-    tile = _typeset(lines, random, random.choice([8, 12, 18, 30, 60, 200]))
+    tile = _typeset(lines, random, random.choice([8, 12, 18, 24, 30, 60, 200]))
     turn = cv2.getRotationMatrix2D((0, 0), random.choice([0, 0, 30, 45]), 1)
     tiled = cv2.warpAffine(tile, turn, (SIDE_PX, SIDE_PX), borderMode=cv2.BORDER_WRAP)
     return np.asarray(tiled, np.uint8)
@@ -227,7 +264,7 @@ def _clouds(lines: Sequence[Grey], random: Generator) -> Grey:
 
 _Maker = Callable[[Sequence[Grey], Generator], Grey]
 _PRINT: dict[_Maker, float] = {
-    _caption: 0.51,
+    _caption: 0.535,
     _cross: 0.03,
     _paragraph: 0.08,
     _rule: 0.19,
@@ -236,6 +273,8 @@ _PRINT: dict[_Maker, float] = {
     _code_line: 0.025,
     _logo: 0.03,
     _banner: 0.015,
-    _stamp: 0.025,
 }
-_PATTERNS: tuple[_Maker, ...] = (_waves, _waves, _rosettes, _repeated_type, _screen, _clouds)
+_PATTERNS: tuple[_Maker, ...] = (
+    *(_waves, _rosettes, _wallpaper, _repeated_type) * 2,
+    *(_hatching, _screen, _clouds),
+)

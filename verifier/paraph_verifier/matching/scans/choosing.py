@@ -21,7 +21,7 @@ ENTRY_MM = 32  # plain writing that is wider than this is no part of a signature
 LEAST_SIGNATURE_MM = 8
 CROP_MM = (125, 75)  # a picture within this size was cut out around the signature
 CHEQUE_PROPORTIONS = (1.9, 2.9)
-LEAST_MERIT = 0.6
+LEAST_MERIT = -0.2
 
 UNSIGNED = (
     "no signature was found: the form is unsigned or blank; "
@@ -44,19 +44,20 @@ class _Groups(NamedTuple):
     body: Floats  # the ink's spread across the line of writing, to which one long tail adds little
     length: Floats  # of all the strokes
     odds: Floats  # the network's log odds of a signature
+    joined: Floats  # the usual width of a connected mark: narrow in figures and block letters
 
     @classmethod
-    def of(cls, owners: Indices, places: Floats, odds: Floats, pixel_mm: float) -> "_Groups":
-        """`owners` numbers each pixel's group, and `pixel_mm` is its share of a stroke's length."""
+    def of(cls, owners: Indices, places: Floats, traits: Floats, pixel_mm: float) -> "_Groups":
+        """Each pixel has its group's number, its `odds` and `joined`, and a share of the length."""
         order, counts = owners.argsort(), np.bincount(owners)
         starts, places = counts.cumsum() - counts, places[order]
-        terms = np.column_stack([places, places**2, places.prod(axis=1), odds[order]])
-        x, y, xx, yy, xy, mean_odds = np.add.reduceat(terms, starts).T / counts
+        terms = np.column_stack([places, places**2, places.prod(axis=1), traits[order]])
+        x, y, xx, yy, xy, odds, joined = np.add.reduceat(terms, starts).T / counts
         xx, yy, xy = xx - x * x, yy - y * y, xy - x * y
         body = 4 * np.sqrt(np.maximum((xx + yy) / 2 - np.hypot((xx - yy) / 2, xy), 0))
         body = np.maximum(body, 2 * np.sqrt(yy.clip(0)))
         low, high = np.minimum.reduceat(places, starts), np.maximum.reduceat(places, starts)
-        return cls(low, high, np.column_stack([x, y]), body, counts * pixel_mm, mean_odds)
+        return cls(low, high, np.column_stack([x, y]), body, counts * pixel_mm, odds, joined)
 
 
 def choose_signature(darkness: Grey, reading: Reading, px_per_mm: float) -> Choice:
@@ -64,10 +65,11 @@ def choose_signature(darkness: Grey, reading: Reading, px_per_mm: float) -> Choi
     places = np.column_stack([columns, rows]) / px_per_mm
     odds = reading.signature_at(rows, columns).clip(-4, 4)
     pixel_mm = 1 / (px_per_mm * pen_width((reading.handwriting > 0).view(np.uint8)))
-    groups = _Groups.of(owners, places, odds, pixel_mm)
+    groups = _Groups.of(owners, places, np.column_stack([odds, odds]), pixel_mm)
+    traits = np.column_stack([odds, (groups.high - groups.low)[owners, 0]])
     for gap_mm in (LETTER_GAP_MM, WORD_GAP_MM):
         owners = _joined(_links(groups, gap_mm))[owners]
-        groups = _Groups.of(owners, places, odds, pixel_mm)
+        groups = _Groups.of(owners, places, traits, pixel_mm)
     height, width = reading.handwriting.shape
     merits = _merits(groups, width / px_per_mm, height / px_per_mm)
     if merits.max() < LEAST_MERIT:
@@ -138,18 +140,20 @@ def _joined(links: Flags) -> Indices:
 
 
 def _merits(groups: _Groups, page_width: float, page_height: float) -> Floats:
-    """A signature is taller than other writing, no longer than a name, and low on the page."""
+    """A signature is tall and joined up, no longer than a name, and low on the page."""
     width, height = (groups.high - groups.low).T
     diagonal = np.hypot(width, height)
-    merits = 0.5 * groups.odds + 2 * np.log(groups.body.clip(1, 14) / 6.5)
-    merits -= 3 * np.log(np.maximum(width / 80, 1)) + 4 * np.log(np.maximum(24 / diagonal, 1))
+    merits = 0.5 * groups.odds + 1.5 * np.log(groups.body.clip(1, 14) / 6.5)
+    merits += np.log(groups.joined.clip(3, 20) / 8)
+    merits -= 3 * np.log(np.maximum(width / 68, 1)) + 4 * np.log(np.maximum(24 / diagonal, 1))
     merits -= 7 * np.log(np.maximum(1.8 * diagonal / groups.length, 1))  # a lone line or arc
     x, y = (groups.middle / (page_width, page_height)).T
     fills = (width > 0.35 * page_width) & (height > 0.4 * page_height) & (groups.odds > 1)
     if fills.any() or (page_width < CROP_MM[0] and page_height < CROP_MM[1]):
         merits += 7 + 2 * np.log(diagonal / 24) - 3 * np.hypot(x - 0.5, y - 0.5)
     elif CHEQUE_PROPORTIONS[0] < page_width / page_height < CHEQUE_PROPORTIONS[1]:
-        merits += np.where(y > 0.56, np.where(x > 0.55, 4.5, -1), -3)
+        is_low = y + groups.high[:, 1] / page_height > 1.2
+        merits += np.where(is_low, np.where(x > 0.55, 4.5, -1), -3)
     else:
         merits += 3 * (y - 0.5)
     return np.where(diagonal < LEAST_SIGNATURE_MM, -np.inf, merits)

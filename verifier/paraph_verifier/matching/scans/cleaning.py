@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from paraph.errors import InputError
 from paraph.scan import Place, Scan, Specimen
 from paraph_verifier.matching.scans.choosing import CROWDED
-from paraph_verifier.matching.scans.lighting import BLANK, Grey, darkness_of, pen_width, threshold
+from paraph_verifier.matching.scans.lighting import BLANK, Grey, pen_width, threshold
 from paraph_verifier.matching.scans.marks import Marks
 from paraph_verifier.matching.scans.ruling import Mask, erase_ruling
 from paraph_verifier.matching.scans.separation import Separated, separate
+from paraph_verifier.matching.scans.sheet import MIN_EXTENT_PX, Sheet
 
 # The pictures are small, callers bring their own threads, and a pool does not survive a fork.
 cv2.setNumThreads(0)
 
 RADIUS_PX = 128  # the ink's root mean square distance from its centre, after scaling
 MARGIN_PX = 8
-MIN_EXTENT_PX = 24
 MIN_EXTENT_PENS = 10  # anything shorter, in pen widths, is a dot or a blot
 SPECK_PENS = 2.0  # a mark with a shorter diagonal is dust
 LETTER_PENS = 4.0  # a mark with a shorter diagonal is kept only near the writing
@@ -47,13 +47,13 @@ def clean(scan: Specimen) -> CleanInk:
         raise InputError("this method needs a scan, not a pen signature")
     ink = _CLEANED.get(scan)
     if ink is None:
-        ink = _CLEANED[scan] = _ink_of(scan, separate(darkness_of(_grey_of(scan)), scan.dpi))
+        ink = _CLEANED[scan] = _ink_of(scan, separate(Sheet.of(scan), scan.dpi))
     return ink
 
 
 def clean_drawing(drawing: Scan) -> CleanInk:
     """For a picture of pen strokes that Paraph drew itself, in which there is nothing to find."""
-    return _ink_of(drawing, Separated(darkness_of(_grey_of(drawing))))
+    return _ink_of(drawing, Separated(Sheet.of(drawing)))
 
 
 def signature_place(scan: Scan) -> Place:
@@ -61,23 +61,17 @@ def signature_place(scan: Scan) -> Place:
     return clean(scan).place
 
 
-def _grey_of(scan: Scan) -> Grey:
-    if max(scan.width, scan.height) < MIN_EXTENT_PX or min(scan.width, scan.height) < 4:
-        raise InputError(f"a scan of {scan.width} x {scan.height} pixels is too small to verify")
-    return np.frombuffer(scan.grey, np.uint8).reshape(scan.height, scan.width)
-
-
 def _ink_of(scan: Scan, part: Separated) -> CleanInk:
-    inked, paper = threshold(part.darkness)
+    inked, paper = threshold(part.sheet.darkness)
     unruled, skew = erase_ruling(inked)
     writing, pen_px = _drop_specks(unruled)
     left, top, width, height = cv2.boundingRect(writing)
     if max(width, height) < max(MIN_EXTENT_PX, MIN_EXTENT_PENS * pen_px):
         raise InputError(BLANK)
     box = np.s_[max(0, top - 1) : top + height + 1, max(0, left - 1) : left + width + 1]
-    cover = _cover(part.darkness[box], paper, writing[box], inked[box])
+    cover = _cover(part.sheet.darkness[box], paper, writing[box], inked[box])
     scale = min(RADIUS_PX / _radius(writing[box]), 8 * RADIUS_PX / max(width, height))
-    place = scan.on_page(Place(part.left + left, part.top + top, width, height))
+    place = scan.on_page(part.sheet.in_scan(Place(left, top, width, height)))
     return CleanInk(
         _level(_scaled(cover, scale), part.skew or skew), pen_px * scale, place, part.is_alone
     )

@@ -15,6 +15,8 @@ MIN_CONTRAST_GRAINS = 4.0  # in standard deviations of the bare paper
 QUARTILE_SIGMAS = 0.674
 INK_LEVEL = 0.4  # of the way from the paper's darkness to the ink's
 MAX_INK_SHARE = 0.45
+RED_PER_CR, BLUE_PER_CB = 1.402, 1.772
+NO_TINT = 128
 
 BLANK = "the scan is blank: it shows no signature; check the page and --crop"
 DARK = "the scan is mostly dark; Paraph needs dark ink on light paper"
@@ -22,18 +24,37 @@ DARK = "the scan is mostly dark; Paraph needs dark ink on light paper"
 
 def darkness_of(grey: Grey) -> Grey:
     """The share of the local paper's brightness that each pixel lacks, so light cancels out."""
-    height, width = grey.shape
     brightness = cv2.mean(grey)[0]
     if brightness < MIN_BRIGHTNESS:
         raise InputError(DARK)
+    darkness = _lack(grey)
+    _clear_surround(darkness, grey < brightness / 2)
+    return darkness
+
+
+def tints_of(grey: Grey, colour: Grey) -> Grey:
+    """How much more of red and of blue is lacking than of all light, halved, with 128 for none.
+
+    `colour` is [row, column, Cb and Cr]. The colour of the paper and of the lamp cancel out.
+    """
+    grey = np.asarray(cv2.resize(grey, colour.shape[1::-1], interpolation=cv2.INTER_AREA), np.uint8)
+    lack, tints = _lack(grey), []
+    for plane, gain in ((1, RED_PER_CR), (0, BLUE_PER_CB)):
+        light = np.asarray(
+            cv2.addWeighted(grey, 1, colour[..., plane], gain, -128 * gain), np.uint8
+        )
+        tints.append(cv2.addWeighted(_lack(light), 0.5, lack, -0.5, NO_TINT))
+    return np.asarray(cv2.merge(tints), np.uint8)
+
+
+def _lack(light: Grey) -> Grey:
+    height, width = light.shape
     cell = max(2, round((height * width) ** 0.5 / 80))
-    paper = cv2.resize(grey, (-(-width // cell), -(-height // cell)), interpolation=cv2.INTER_AREA)
+    paper = cv2.resize(light, (-(-width // cell), -(-height // cell)), interpolation=cv2.INTER_AREA)
     # Closing wipes out whatever is as narrow as writing, and keeps the edge of a shadow.
     paper = cv2.morphologyEx(paper, cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))
     paper = cv2.resize(cv2.blur(paper, (3, 3)), (width, height), interpolation=cv2.INTER_LINEAR)
-    darkness = np.asarray(255 - cv2.divide(grey, np.maximum(paper, 1), scale=255), np.uint8)
-    _clear_surround(darkness, grey < brightness / 2)
-    return darkness
+    return np.asarray(255 - cv2.divide(light, np.maximum(paper, 1), scale=255), np.uint8)
 
 
 def _clear_surround(darkness: Grey, is_dark: NDArray[np.bool_]) -> None:

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from paraph_verifier.matching.arrays import Flags, Floats
 from paraph_verifier.matching.scans.ruling import Mask
@@ -19,7 +20,7 @@ class Marks:
         self.diagonal = np.hypot(stats[1:, cv2.CC_STAT_WIDTH], stats[1:, cv2.CC_STAT_HEIGHT])
         self.centres = centres[1:]
 
-    def under(self, picture: Floats | Flags | Mask) -> Floats:
+    def under(self, picture: NDArray[np.generic]) -> Floats:
         """The picture's value at each inked pixel."""
         return picture[self.rows, self.columns].astype(np.float32)
 

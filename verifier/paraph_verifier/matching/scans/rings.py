@@ -14,7 +14,7 @@ LEAST_ROUNDNESS = 0.35
 ARC_MM = 5
 MOST_RIMS = 2
 TRIES, REFINED = 600, 3
-LEAST_SEEN = 0.6  # of the rim lies within the picture
+LEAST_SEEN = 0.35  # of the rim lies within the picture
 LEAST_INKED = 0.9  # of that, on ink
 
 _AROUND = np.exp(2j * np.pi * np.arange(120) / 120)

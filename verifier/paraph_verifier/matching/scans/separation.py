@@ -1,5 +1,7 @@
 """The signature alone, taken from among the print and the other handwriting of a page."""
 
+import math
+from contextlib import suppress
 from typing import NamedTuple
 
 import cv2
@@ -11,13 +13,14 @@ from paraph_verifier.matching.arrays import Floats
 from paraph_verifier.matching.scans.choosing import UNSIGNED, Choice, choose_signature
 from paraph_verifier.matching.scans.lighting import Grey, pen_width, threshold
 from paraph_verifier.matching.scans.marks import Marks
-from paraph_verifier.matching.scans.network import Reading, probability, read_picture
+from paraph_verifier.matching.scans.network import probability
+from paraph_verifier.matching.scans.pigment import pen_odds
 from paraph_verifier.matching.scans.rings import without_rims
 from paraph_verifier.matching.scans.ruling import Mask, erase_ruling
+from paraph_verifier.matching.scans.sheet import Sheet
+from paraph_verifier.matching.scans.view import View, upright
 
-PAGE_DPI, PAGE_PIXELS = 120, 800_000  # at which a page is searched
 CLOSE_DPI, CLOSE_PIXELS = 200, 400_000  # at which the signature is told from print
-MOST_SIDE_PX = 3000
 DPI_PER_PEN_PX = 62  # a scanned stroke is about 0.4 mm wide
 LEAST_DPI = 100
 MARGINS_MM = (11, 28)  # above and below the choice, and beside it, where it may go on
@@ -26,8 +29,12 @@ NEAR_MM = 3.5
 LETTER_MM, SURE_LETTER = 5, 0.8  # a smaller mark is kept only if it is this surely handwritten
 MOST_BARE_MARKS = 60
 MOST_BARE_PRINT = 0.08  # of the ink
-SWAY = ((0, 0.3, 0.6, 0.9), (-1, 0.3, 0.8, 3))  # a mark's handwritten share, and the odds it adds
-MOST_DOUBT = 0.3
+SWAY = ((0, 0.3, 0.6, 0.9), (-1, 0, 0, 1))  # a mark's handwritten share, and the odds it adds
+MOST_DOUBT = 0.35
+PIGMENT_SHARE = 0.8  # of its odds, beside the network's
+MOST_STROKES_MM, MOST_DIAGONALS = 700, 7
+DARKEST_PATTERN = 128
+MOST_BARE_MM = 160
 
 ENTANGLED = (
     "the signature cannot be told from the print or pattern behind it; "
@@ -36,36 +43,67 @@ ENTANGLED = (
 
 
 class Separated(NamedTuple):
-    darkness: Grey  # of a part of the scan, in which all else has become bare paper
-    left: int = 0
-    top: int = 0
-    skew: float = 0.0  # of the signing line, in radians
+    sheet: Sheet  # a part of the scan, in which all else has become bare paper
+    skew: float = 0.0  # of the print, in radians
     is_alone: bool = True  # there was nothing to take away
 
 
-def separate(darkness: Grey, stated_dpi: float | None) -> Separated:
-    dpi = _likely_dpi(darkness, stated_dpi)
-    is_small = darkness.size * (CLOSE_DPI / dpi) ** 2 < CLOSE_PIXELS
-    if is_small and _is_bare(*_read(darkness, CLOSE_DPI / dpi, CLOSE_PIXELS)):
-        return Separated(darkness)
-    small, reading = _read(darkness, PAGE_DPI / dpi, PAGE_PIXELS)
-    if not is_small and _is_bare(small, reading):
-        return Separated(darkness)
-    scale = max(small.shape) / max(darkness.shape)
-    px_per_mm = scale * dpi / MM_PER_INCH
-    choice = _choice_without_stamp(small, reading, px_per_mm)
+class _Found(NamedTuple):
+    sheet: Sheet
+    strokes: Mask
+
+
+def separate(sheet: Sheet, stated_dpi: float | None) -> Separated:
+    dpi = _likely_dpi(sheet.darkness, stated_dpi)
+    is_small = sheet.darkness.size * (CLOSE_DPI / dpi) ** 2 < CLOSE_PIXELS
+    if is_small and _is_bare(View.of(sheet, dpi, CLOSE_DPI, CLOSE_PIXELS)):
+        return Separated(sheet)
+    view = View.of(sheet, dpi)
+    if not is_small and _is_bare(view) and not (dpi == stated_dpi and _is_spread(view)):
+        return Separated(sheet)
+    view, skew = upright(view)
+    found = _find(view)
+    if _runs_on(found.strokes, dpi):
+        found = _find_over_pattern(view, found)
+    return Separated(found.sheet, skew, is_alone=False)
+
+
+def _find_over_pattern(view: View, mistaken: _Found) -> _Found:
+    """Curls that run on and on are the paper's pattern. A pen is darker, so they are faded out."""
+    darkest = cv2.dilate(mistaken.sheet.darkness, np.ones((3, 3), np.uint8))
+    darkness = view.sheet.darkness
+    shade = np.median(darkest[mistaken.strokes > 0]) + np.median(darkness[::4, ::4])
+    if shade < DARKEST_PATTERN:
+        faded = view.sheet._replace(darkness=darkness - np.minimum(darkness, int(shade)))
+        with suppress(InputError):
+            found = _find(View.of(faded, view.sheet_dpi))
+            if not _runs_on(found.strokes, view.sheet_dpi):
+                return found
+    raise InputError(ENTANGLED)
+
+
+def _find(view: View) -> _Found:
+    choice = _choice_without_stamp(view)
     x, y, width, height = cv2.boundingRect(choice.signature)
-    margins = np.rint(np.multiply(MARGINS_MM, px_per_mm)).astype(int)
+    margins = np.rint(np.multiply(MARGINS_MM, view.px_per_mm)).astype(int)
     box = np.array([np.subtract((y, x), margins), np.add((y + height, x + width), margins)])
-    box = box.clip(0, small.shape)
-    (top, left), (bottom, right) = np.rint(box * darkness.shape / small.shape).astype(int).tolist()
+    box = box.clip(0, view.darkness.shape)
+    edges = np.rint(box * view.sheet.darkness.shape / view.darkness.shape).astype(int)
+    part = view.sheet.part(*edges[:, ::-1].ravel().tolist())
     around = Choice(*(mask[slice(*box[:, 0]), slice(*box[:, 1])] for mask in choice))
-    alone, skew = _signature_alone(darkness[top:bottom, left:right], around, px_per_mm, dpi)
-    return Separated(alone, left, top, skew, is_alone=False)
+    return _signature_alone(part, around, view.px_per_mm, view.sheet_dpi)
 
 
-def _choice_without_stamp(darkness: Grey, reading: Reading, px_per_mm: float) -> Choice:
+def _runs_on(strokes: Mask, dpi: float) -> bool:
+    """Judged against its own size too, since the dpi may be a guess."""
+    length_px = np.count_nonzero(strokes) / pen_width(strokes)
+    diagonal_px = math.hypot(*cv2.boundingRect(strokes)[2:])
+    return bool(length_px > max(MOST_STROKES_MM * dpi / MM_PER_INCH, MOST_DIAGONALS * diagonal_px))
+
+
+def _choice_without_stamp(view: View) -> Choice:
     """The rim of a stamp looks like a large signature, so it is erased if it is chosen."""
+    darkness, reading, px_per_mm = view.darkness, view.reading, view.px_per_mm
     choice = choose_signature(darkness, reading, px_per_mm)
     x, y, width, height = cv2.boundingRect(choice.signature)
     margin = round(MARGINS_MM[0] * px_per_mm)
@@ -91,23 +129,21 @@ def _likely_dpi(darkness: Grey, stated: float | None) -> float:
     return stated if stated and 0.35 < stated / guessed < 3.5 else max(guessed, LEAST_DPI)
 
 
-def _read(darkness: Grey, scale: float, most_pixels: int) -> tuple[Grey, Reading]:
-    scale = min(scale, (most_pixels / darkness.size) ** 0.5, MOST_SIDE_PX / max(darkness.shape))
-    size = [max(1, round(side * scale)) for side in darkness.shape[::-1]]
-    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    small = np.asarray(cv2.resize(darkness, size, interpolation=how), np.uint8)
-    # A faint scan is strengthened to the contrast that the network knows.
-    return small, read_picture(small / np.float32(np.clip(small.max() * 1.3, 60, 255)))
+def _is_spread(view: View) -> bool:
+    """Whether the handwriting covers more of the paper than one signature does."""
+    marks = Marks((view.reading.handwriting > 0).view(np.uint8))
+    box = cv2.boundingRect(marks.only(marks.diagonal > LETTER_MM * view.px_per_mm))
+    return bool(math.hypot(*box[2:]) > MOST_BARE_MM * view.px_per_mm)
 
 
-def _is_bare(darkness: Grey, reading: Reading) -> bool:
+def _is_bare(view: View) -> bool:
     """Whether the picture holds a few marks of handwriting and nothing else."""
     try:
-        inked, _ = threshold(darkness)
+        inked, _ = threshold(view.darkness)
     except InputError:
         return False
     marks = Marks(inked)
-    written = probability(marks.under(reading.handwriting))
+    written = probability(marks.under(view.reading.handwriting))
     pen_px = pen_width(inked)
     is_mark = marks.area > 2.5 * pen_px**2
     printed = marks.area[is_mark & (marks.mean(written) < 0.3)] / len(written)
@@ -124,13 +160,18 @@ def _is_bare(darkness: Grey, reading: Reading) -> bool:
     )
 
 
-def _signature_alone(
-    darkness: Grey, choice: Choice, px_per_mm: float, dpi: float
-) -> tuple[Grey, float]:
-    size = darkness.shape[::-1]
-    # The network errs in other places at another size, so two readings are averaged.
-    readings = (_read(darkness, k * CLOSE_DPI / dpi, CLOSE_PIXELS)[1] for k in (0.75, 1.1))
-    odds = np.array([cv2.resize(each.handwriting, size) for each in readings], np.float32).mean(0)
+def _close_odds(part: Sheet, dpi: float) -> Floats:
+    """The network errs in other places at another size, so two readings are averaged."""
+    views = (View.of(part, dpi, k * CLOSE_DPI, CLOSE_PIXELS) for k in (0.75, 1.1))
+    size = part.darkness.shape[::-1]
+    return np.asarray(
+        np.mean([cv2.resize(view.reading.handwriting, size) for view in views], axis=0)
+    )
+
+
+def _signature_alone(part: Sheet, choice: Choice, px_per_mm: float, dpi: float) -> _Found:
+    darkness, size = part.darkness, part.darkness.shape[::-1]
+    odds = _close_odds(part, dpi)
     to_own, to_others = (
         np.asarray(cv2.resize(cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3), size), np.float32)
         / px_per_mm
@@ -140,13 +181,14 @@ def _signature_alone(
     if np.count_nonzero(is_sure) < 20:
         raise InputError(UNSIGNED)
     paper = np.median(darkness[(to_own < NEAR_MM) & ~is_sure])
-    usual, darkest = np.percentile(darkness[is_sure], [60, 97])
-    inked = (darkness > paper + 0.35 * (usual - paper)).view(np.uint8)
-    _, skew = erase_ruling(inked)
+    usual, darkest = np.percentile(darkness[is_sure], [60, 92])
+    inked = (darkness > paper + 0.4 * (usual - paper)).view(np.uint8)
     marks = Marks(without_rims(inked, dpi / MM_PER_INCH))
     # A connected mark is mostly all handwriting or all print, so its pixels sway each other.
-    shares = marks.mean(probability(marks.under(odds)))
-    swayed = marks.under(odds) + np.interp(shares, *SWAY)[marks.owners]
+    own = marks.under(odds)
+    swayed = own + np.interp(marks.mean(probability(own)), *SWAY)[marks.owners]
+    is_pen = (own > 2) & (marks.under(to_own) < 0.5)
+    swayed += PIGMENT_SHARE * pen_odds(part, marks, is_pen, own < -1)
     written = marks.mask((swayed > 0) & (marks.under(to_own - to_others) < 0.5))
     kept = _signature_marks(Marks(written), odds, to_own, dpi)
     doubt = 1 - np.abs(2 * probability(swayed[marks.under(kept > 0) > 0]) - 1)
@@ -154,7 +196,8 @@ def _signature_alone(
         raise InputError(ENTANGLED)
     fringe = cv2.dilate(kept, np.ones((3, 3), np.uint8)) > inked
     alone = np.where(fringe | (kept > 0), darkness.clip(paper, darkest) - paper, 0)
-    return (alone * (255 / max(1, 255 - paper))).astype(np.uint8), skew
+    alone = (alone * (255 / max(1, 255 - paper))).astype(np.uint8)
+    return _Found(part._replace(darkness=alone), kept)
 
 
 def _signature_marks(written: Marks, odds: Floats, to_own_mm: Floats, dpi: float) -> Mask:
