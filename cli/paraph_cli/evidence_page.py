@@ -26,6 +26,7 @@ _SOURCES = {
     "pad": "a pad",
     "screen": "the signer's page",
     "app": "the till's own software, so Paraph did not see it being written",
+    "scan": "a picture that the till sent, so only its shape was judged",
 }
 
 
@@ -50,7 +51,7 @@ def evidence_page(found: SaleEvidence) -> str:
 
 
 def _facts(found: SaleEvidence, stated: Statement) -> str:
-    result = found.kept.result
+    result, needed = found.kept.result, found.record.pass_mark if found.record else None
     return _table(
         {
             "Outcome": stated.outcome + (f": {result.message}" if result.message else ""),
@@ -60,6 +61,7 @@ def _facts(found: SaleEvidence, stated: Statement) -> str:
             "Pad": stated.pad,
             "The ink came from": _SOURCES.get(stated.ink_from),
             "Score": None if result.score is None else f"{result.score:.2f}",
+            "The score needed": None if needed is None else f"{needed:.2f}",
         }
     )
 
@@ -149,7 +151,7 @@ def _receipt(found: SaleEvidence) -> str:
     advice = (
         "Its Ed25519 signature holds under this key. To check that yourself, compare the key with "
         "the one that the till stored at set-up, save the text below as receipt.json, and run "
-        "`paraph receipt receipt.json --key KEY`."
+        "the command: paraph receipt receipt.json --key KEY"
     )
     key = _table({"Key": found.receipt_key})
     return f'{paragraph(advice)}{key}<pre id="receipt">{escape(saved)}</pre>'

@@ -117,6 +117,7 @@ class Reason(StrEnum):
     )
     WRONG_PIN = "wrong-pin", Category.DECISION, "the PIN is wrong", Outcome.REJECT
     PIN = "pin", Category.DECISION, "a PIN was typed instead of a signature", Outcome.ACCEPT
+    PEN_ONLY = "pen-only", Category.DECISION, "the profile has no scans", Outcome.NOT_ENROLLED
     NO_SIGNATURE = "no-signature", Category.DECISION, "nobody signed in time", Outcome.TIMEOUT
     UNFINISHED = (
         "unfinished",

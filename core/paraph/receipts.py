@@ -19,7 +19,7 @@ class BadReceipt(InputError):
     pass
 
 
-InkSource = Literal["pad", "screen", "app", "file"]
+InkSource = Literal["pad", "screen", "app", "scan", "file"]
 
 
 class Shown(msgspec.Struct, frozen=True):

@@ -3,6 +3,7 @@
 import os
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 TERMINAL, KEY = os.environ["TERMINAL"], Path(os.environ["KEY_FILE"]).read_text().strip()
@@ -12,11 +13,12 @@ class Till(SimpleHTTPRequestHandler):
     def do_POST(self):
         sale = self.rfile.read(int(self.headers["Content-Length"]))
         asked = Request(f"{TERMINAL}/v1/tickets", sale, {"Authorization": f"Bearer {KEY}"})
-        with urlopen(asked) as issued:
-            self.send_response(200)
-            self.send_header("Terminal", TERMINAL)
-            self.end_headers()
-            self.wfile.write(issued.read())
+        try:
+            issued = urlopen(asked)
+        except HTTPError as refusal:
+            issued = refusal
+        self.wfile.write(f"HTTP/1.0 {issued.status} \r\nTerminal: {TERMINAL}\r\n\r\n".encode())
+        self.wfile.write(issued.read())
 
 
 os.chdir(Path(__file__).parent)

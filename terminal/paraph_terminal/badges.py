@@ -46,7 +46,7 @@ class Badges:
         # Someone who badged and walked away must not hold up the next person.
         waiting = terminal.attempt
         is_other_badge = waiting and waiting.badge and canonical(waiting.badge) != badge
-        if waiting and is_other_badge and not terminal.feed.has_ink:
+        if waiting and is_other_badge and not (terminal.feed.has_ink or waiting.is_typing):
             terminal.cancel()
             await waiting.ended.wait()
         # A name would mark the badge as a known one, and tell its finder what to sign.

@@ -39,6 +39,7 @@ def local_app(
         "/clear": acting(terminal.clear),
         "/done": acting(terminal.done),
         "/cancel": acting(terminal.cancel),
+        "/typing": acting(terminal.begin_typing),
         "/pin": pin,
         **({"/pointer": screen.endpoint} if screen else {}),
     }

@@ -23,6 +23,7 @@ class SigningRequest:
     badge: str | None = None
     sale: Sale | None = None
     is_cancelled: bool = False
+    is_typing: bool = False  # a PIN
     result: Result | None = None
     ended: asyncio.Event = field(default_factory=asyncio.Event)
     feed: Feed = field(default_factory=lambda: Feed({"state": "starting"}))

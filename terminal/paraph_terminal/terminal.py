@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from paraph.errors import Fault, InputError
 from paraph.messages.base import PadInfo
 from paraph.messages.client import Claim, Event, Ink, Result, Status
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 STATUS_INTERVAL_S = 1.0
 STATUS_LIMIT_S = 5.0
+RELOAD_S = 3.0
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +59,7 @@ class Terminal:
         self._task: asyncio.Task[None] | None = None
         self._back_to_idle: asyncio.TimerHandle | None = None
         self._closing = False
+        self._consent_seen_s = 0.0
 
     async def __aenter__(self) -> Self:
         return self
@@ -93,6 +97,10 @@ class Terminal:
         if self.attempt:
             self._signer.done()
 
+    def begin_typing(self) -> None:
+        if self.attempt:
+            self.attempt.is_typing = True
+
     def type_pin(self, digits: str) -> None:
         if self.attempt:
             self._signer.type_pin(digits)
@@ -120,11 +128,20 @@ class Terminal:
             logged, self._parts = trouble, await self.check_parts()
             for notice in outages.follow(self._parts, self._door, time.monotonic()):
                 self._tell(notice)
+            self._guard_consent()
             # An outcome stays for its time, unless it names a trouble that has passed since.
             may_change = shown.state in TROUBLES or not (self.attempt or self._back_to_idle)
             if may_change and shown is self._screen and shown != self._idle_screen():
                 self._rest()
             await asyncio.sleep(STATUS_INTERVAL_S)
+
+    def _guard_consent(self) -> None:
+        """An enrollment outlives a reload of the page, but not its loss."""
+        sale = self.attempt.sale if self.attempt else None
+        if self.feed.viewers or not (sale and sale.consent):
+            self._consent_seen_s = time.monotonic()
+        elif time.monotonic() - self._consent_seen_s > RELOAD_S:
+            self.cancel()
 
     async def _refresh_status(self) -> str | None:
         """Returns what keeps people from signing, if anything does."""
@@ -181,6 +198,14 @@ class Terminal:
         started, verdict = time.monotonic(), None
         try:
             result = await self._signer.attempt(request, partial(self._on_event, attempt))
+            if (
+                isinstance(request, StartSale)
+                and result.reason is Reason.LATE
+                and not result.receipt
+            ):
+                # Else the store would hold an accept for a sale that the till was told had failed.
+                late = await self._signer.attempt(replace(request, pad=self._door, came_late=True))
+                result = late if late.receipt else result
             screen = screen_for(result, attempt.name or result.name or result.user)
             if result.accepted and attempt.badge and self.panel:
                 self._show(Screen("asking_panel"))

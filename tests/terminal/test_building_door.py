@@ -15,6 +15,7 @@ from tests.commands import until
 from tests.peers import enroll, genuine, stranger
 from tests.terminal.rig import Door, Reader, bearer
 from tests.terminal.test_door import BADGE, RECORD_EVENT, hook
+from tests.terminal.test_signer import OVERFLOWING
 
 NEXT_WEEK = date.today() + timedelta(days=7)
 
@@ -75,7 +76,12 @@ class TestADoor:
         pin, before = admin.set_pin(user, NEXT_WEEK).pin, admin.export(user)
         page.goto(f"{door.url}/#{door.keys.page}")
         reader.present(badge)
-        page.tap("#pin")
+        expect_state(page, "signing")
+        assert page.evaluate(OVERFLOWING) == []
+        with page.expect_response("**/typing"):
+            page.tap("#pin")
+        expect(page.locator("#prompt")).to_have_text("Please type your PIN")
+        reader.present("4242")  # the next in the queue must wait
         for key in f"9⌫{pin}":
             page.get_by_role("button", name=key, exact=True).tap()
         expect_state(page, "accept")

@@ -4,7 +4,10 @@ import base64
 import hashlib
 import json
 import re
+import select
+import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 from msgspec.structs import replace
@@ -21,7 +24,7 @@ from paraph_verifier.matching.scans.rendering import render
 from tests.browser.helpers import MARKUP
 from tests.commands import paraph, until
 from tests.peers import Wire, answer_arming, enroll, genuine, manual_pad, references, stranger
-from tests.terminal.rig import Chip, Door, bearer, refusal, stated
+from tests.terminal.rig import Chip, Door, bearer, refusal, standins, stated
 
 DOCUMENT = hashlib.sha256(b"the contract").hexdigest()
 
@@ -317,12 +320,67 @@ def test_own_ink_shares_the_lockout_and_heeds_a_suspension(door, verifier, user,
     assert outcome(2, genuine(5)) == door.sell(till, "pad", id=user).json()["outcome"] == "locked"
 
 
+def as_scan(signature):
+    return as_data_url(write_png(render(signature)), "image/png")
+
+
 def test_scans_enroll_and_verify_through_a_ticket(door, till):
-    scans = [as_data_url(write_png(render(genuine(n))), "image/png") for n in range(6)]
-    ticket = ticket_for(door, till, "join", kind="enroll", id="paper", consent="yes", own_ink=True)
+    scans, sale = [as_scan(genuine(n)) for n in range(6)], {"id": "paper", "scan": True}
+    ticket = ticket_for(door, till, "join", kind="enroll", consent="yes", own_ink=True, **sale)
     assert use(door, ticket, signatures=scans[:5]).json()["outcome"] == "enrolled"
     assert refusal(use(door, ticket, signatures=scans[:5])) == (403, "ticket-spent")
-    assert submit(door, till, "slip", scans[5], id="paper").json()["outcome"] == "accept"
+    slip = stated(submit(door, till, "slip", scans[5], **sale).json())
+    assert (slip["outcome"], slip["ink_from"]) == ("accept", "scan")
+
+
+def test_a_picture_never_passes_for_a_pen(door, user, till):
+    ticket = ticket_for(door, till, "pen", id=user, own_ink=True)
+    assert refusal(use(door, ticket, signatures=[as_scan(genuine(5))])) == (400, "bad-request")
+    report = submit(door, till, "paper", as_scan(genuine(5)), id=user, scan=True).json()
+    assert (report["outcome"], report["reason"]) == ("not-enrolled", "pen-only")
+
+
+def test_an_open_sale_ends_with_its_key_its_page_or_its_person(door, verifier, pad, user):
+    admin, till = verifier.admin(), door.till("revoked in mid-sale")
+    for signature in references():
+        pad.signatures.put(signature)
+    pad.before_sending = lambda: pad.signatures.empty() and admin.revoke_till("revoked in mid-sale")
+    try:
+        with door.screens():
+            report = door.sell(till, "join", kind="enroll", id="too late").json()
+        assert (report["outcome"], report["reason"]) == ("error", "unauthorized")
+        assert "too late" not in [each.user for each in admin.users()]
+        pad.signatures.put(genuine(5))
+        pad.before_sending = lambda: admin.erase(user)
+        assert door.sell({}, "gone", id=user, name="A Name").json()["outcome"] == "not-enrolled"
+        assert refusal(door.http.get("/v1/attempts/gone")) == (410, "sale-erased")
+    finally:
+        pad.before_sending = lambda: None
+    till = door.till("pageless")
+    with door.screens():
+        door.sell(till, "unseen", kind="enroll", id="unseen", wait=0)
+    ended = door.http.get("/v1/attempts/unseen?wait=60", headers=till).json()
+    assert ended["outcome"] == "cancelled"
+
+
+def test_slow_uploads_hold_up_no_sale_at_the_pad(door, pad, user, till):
+    head = (
+        "POST /v1/submissions HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: 99999\r\n"
+        f"Authorization: {till['Authorization']}\r\n\r\n"
+    )
+    with ExitStack() as uploads:
+        for _ in range(3):
+            upload = uploads.enter_context(socket.create_connection(("127.0.0.1", door.port)))
+            upload.sendall(head.encode())
+        pad.signatures.put(genuine(5))
+        assert use(door, ticket_for(door, till, "quick", id=user)).json()["outcome"] == "accept"
+        assert select.select([upload], [], [], 0)[0] == []
+
+
+def test_what_could_mislead_the_signer_or_prove_nothing_is_refused(door, till):
+    assert refusal(door.sell(till, "r", id="a", detail="€ \u202e05.24")) == (400, "bad-request")
+    dot = [{"points": [{"x": 1, "y": 1, "time": 0}]}]
+    assert submit(door, till, "dot", dot, kind="capture").json()["reason"] == "unusable"
 
 
 @pytest.mark.parametrize(
@@ -332,14 +390,16 @@ def test_scans_enroll_and_verify_through_a_ticket(door, till):
         (["", ""], "takes one"),
         ([""], "empty"),
         ([[{"points": [{"x": 1}]}]], "signature_pad"),
-        (["data:image/png;base64,iVBORw0KGgoAAAA="], "signature 1"),
+        (["data:image/png;base64,iVBORw0KGgoAAAA="], "signature 1: "),
         (["data:image/png;base64,a"], "base64"),
         ([[[]] * 500_000], "too many"),
     ],
     ids=range(7),
 )
 def test_ink_that_cannot_be_read_costs_nothing(door, verifier, user, till, signatures, named):
-    answer = submit(door, till, "bad", *signatures, id=user)
+    answer = submit(
+        door, till, "bad", *signatures, id=user, scan="iVBOR" in str(signatures[:1])[:40]
+    )
     assert (answer.status_code, named in answer.json()["message"]) == (400, True), answer.text
     assert "/proc" not in answer.text
     assert submit(door, till, "bad", as_json(genuine(5)), id=user).json()["outcome"] == "accept"
@@ -409,11 +469,24 @@ def test_what_a_till_sent_of_an_unknown_id_can_be_erased(door, verifier, pad, ti
 def test_without_a_verifier_a_sale_is_neither_started_nor_given_up(door, verifier, pad, user, till):
     pad.signatures.put(genuine(5))
     first = door.sell({}, "outage", id=user).json()
-    door.restart()
     verifier.stop("serve")
     try:
-        assert door.sell({}, "outage", id=user).json()["reason"] == "no-verifier"
+        assert refusal(door.sell({}, "outage", id=user)) == (503, "fault")
+        verifier.stop("terminal")
+        with standins():
+            verifier.start("terminal")
+        door.process = verifier.processes["terminal"]
+        until(door.health)
+        failed = door.sell({}, "outage", id=user)
+        assert failed.json()["reason"] == "no-verifier"
+        assert door.http.get(failed.headers["location"]).json() == failed.json()
         assert refusal(door.sell(till, "outage", id=user)) == (503, "fault")
     finally:
         verifier.start("serve")
     assert door.sell({}, "outage", id=user).json() == first
+
+
+def test_the_terminals_timeout_holds_for_a_sale_that_names_none(door, verifier, user):
+    verifier.stop("terminal")
+    with Door(verifier, "timeout_s = 0.2") as hasty:
+        assert hasty.ask(user, "hasty", wait=60).json()["outcome"] == "timeout"

@@ -91,6 +91,8 @@ def test_a_process_that_thaws_after_the_signer_has_left_opens_nothing(door, sale
         time.sleep(WITHIN_S + 1)
     assert door.ask(sale, sale, wait=60).json()["reason"] in ("late", "fault")
     assert stays_shut(door)
+    if victim == "terminal":
+        assert door.sandbox.admin().sale(sale).kept.result.reason == "late"
 
 
 def test_the_relays_keeper_ignores_an_order_that_has_waited(door, sale):

@@ -126,7 +126,7 @@ def test_a_stranger_is_captured_enrolled_and_verified_once_across_a_restart(door
         expect(status(till)).to_have_text("enrolled")
 
     # The terminal dies between the verifier's accept and the till's hearing of it.
-    till.get_by_role("button", name="Verify").click()
+    till.get_by_role("button", name="Verify").dblclick()
     nonce = armed(till, door.pad)
     expect(status(till)).to_have_text("Signing, 1 of 1")
     door.process.send_signal(signal.SIGSTOP)
@@ -145,6 +145,12 @@ def test_a_stranger_is_captured_enrolled_and_verified_once_across_a_restart(door
 
     spent = till.evaluate("JSON.parse(sessionStorage.sale)")
     assert till.evaluate(CALL, [door.tls_url, spent, {}]) == {"error": "ticket-spent"}
+
+
+def test_the_example_names_a_refusal(till):
+    till.get_by_role("button", name="Verify").click()
+    expect(status(till)).to_contain_text("`id`")
+    expect(till.get_by_role("button", name="Verify")).to_be_enabled()
 
 
 def test_a_sale_that_a_restart_cuts_off_ends_without_an_accept(door, till, user):

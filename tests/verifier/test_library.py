@@ -55,6 +55,8 @@ def test_what_could_not_be_enrolled_is_refused(specimens, reason, index):
     assert (refused.value.reason, refused.value.index) == (reason, index)
 
 
-def test_an_unknown_strictness_is_named():
+def test_a_slip_is_named():
+    with pytest.raises(TypeError, match="read_specimen"):
+        References(["a.json"] * 5)
     with pytest.raises(InputError, match="balanced"):
         References(references(), "paranoid")

@@ -1,12 +1,11 @@
 """Whom a claim names in the store."""
 
-import os
 from typing import NamedTuple
 
 import msgspec
 
 from paraph.messages.client import Result
-from paraph.messages.sales import Sale
+from paraph.messages.sales import Sale, new_attempt_name
 from paraph.reasons import Reason
 from paraph.receipts import InkSource
 from paraph.settings.verifier import LockoutSettings
@@ -19,10 +18,14 @@ from paraph_verifier.store.records import Transaction
 
 
 class OpenSale(NamedTuple):
+    """`key_name` is that of a till's key. `pseudonym` is of whoever had the id at the start."""
+
     name: str  # in the store
     sale: Sale
     till: str | None
     page_open: bool
+    key_name: str | None
+    pseudonym: str | None
 
 
 class Badge(NamedTuple):
@@ -53,11 +56,11 @@ class Case(msgspec.Struct, frozen=True):
     sale: OpenSale | None = None
     badge: Badge | None = None
     pass_mark: float | None = None  # for the latest score
-    attempt: str = msgspec.field(default_factory=lambda: os.urandom(16).hex())
+    attempt: str = msgspec.field(default_factory=new_attempt_name)
 
     @property
     def at_pad(self) -> bool:
-        return self.ink_from not in ("app", "file")
+        return self.ink_from in ("pad", "screen")
 
     @property
     def keeps_ink(self) -> bool:
@@ -169,4 +172,6 @@ def _lack(case: Case, person: Person) -> Reason | None:
     """Why there is nothing to compare a signature with."""
     if not person.is_enrolled:
         return Reason.UNKNOWN_ID
+    if case.ink_from == "scan" and not person.scan_references:
+        return Reason.PEN_ONLY  # or a photograph of the slip would pass for the pen
     return Reason.SCANS_ONLY if case.at_pad and not person.pen_references else None

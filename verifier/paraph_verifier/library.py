@@ -41,7 +41,7 @@ class References:
     """One person's signatures or scans. Those that could not be enrolled raise `Refused`."""
 
     def __init__(self, specimens: Iterable[Specimen], strictness: Strictness = "balanced") -> None:
-        self._specimens, self._matcher = list(specimens), _matcher(strictness)
+        self._specimens, self._matcher = [*map(_checked, specimens)], _matcher(strictness)
         if not MIN_REFERENCES <= (count := len(self._specimens)) <= MAX_REFERENCES:
             reason = Reason.TOO_FEW if count < MIN_REFERENCES else Reason.TOO_MANY
             raise Refused(reason, f"give {MIN_REFERENCES} to {MAX_REFERENCES} references")
@@ -53,11 +53,17 @@ class References:
 
     def compare(self, specimen: Specimen) -> Match:
         """It remembers nothing. A specimen that cannot be judged raises `InputError`."""
-        scored = score_file(self._prepared(type(specimen)), specimen)
+        scored = score_file(self._prepared(type(_checked(specimen))), specimen)
         outcome, score = scored.decision.outcome, float(scored.decision.score)
         if is_replay(scored.fingerprint, scored.known):
             return Match(Outcome.REJECT, score, Reason.REPLAY)
         return Match(outcome, score, _REASONS.get(outcome))
+
+
+def _checked(specimen: Specimen) -> Specimen:
+    if not isinstance(specimen, Specimen):
+        raise TypeError("give a Signature or a Scan; paraph.formats.read_specimen reads a file")
+    return specimen
 
 
 @cache

@@ -15,7 +15,7 @@ from paraph.receipts import Shown, Statement, picture_digest, sign_receipt
 from paraph.scan import Specimen
 from paraph.signature import Signature
 from paraph_verifier.claims import Case
-from paraph_verifier.store import audit, open_tries, sales
+from paraph_verifier.store import audit, open_tries, sales, till_keys
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
@@ -40,28 +40,34 @@ class Recorder:
         inks: Sequence[Specimen] = (),
     ) -> Result:
         """`inks` are the signatures that the outcome rests on."""
-        if is_ended_elsewhere(transaction, case):
-            result = Result.of(Reason.SALE_ENDED, score=result.score)
+        if lapse := lapse_of(transaction, case):
+            result = Result.of(lapse, score=result.score)
         serial = audit.append(transaction, entry_for(_action(case), case, pseudonym, result))
         open_tries.remove(transaction, case.attempt)
         if result.outcome not in (Outcome.ACCEPT, Outcome.CAPTURED):
             inks = ()
         if case.picture and inks and isinstance(inks[-1], Signature):
             result = replace(result, picture_svg=to_svg(inks[-1]))
-        if case.reference is None or result.reason is Reason.SALE_ENDED:
+        if case.reference is None or lapse:
             return result
         statement = _statement(case, case.reference, transaction.now, serial, result)
         result = replace(result, receipt=sign_receipt(statement, self._key))
         if case.sale:
             details = sales.SaleDetails(case.sale.sale, case.sale.till, result, pseudonym)
             sales.add(transaction, case.sale.name, case.attempt, details, inks, self._sale_days)
+            if case.sale.pseudonym not in (None, pseudonym):  # they were erased meanwhile
+                sales.erase(transaction, case.sale.name)
         return result
 
 
-def is_ended_elsewhere(transaction: Transaction, case: Case) -> bool:
-    """Of two attempts at one sale, the first to end stands."""
-    closed = transaction.get(sales.SALE, case.sale.name) if case.sale else None
-    return closed is not None and closed.attempt != case.attempt
+def lapse_of(transaction: Transaction, case: Case) -> Reason | None:
+    """Why this attempt may no longer end its sale. Of two at one sale, the first to end stands."""
+    if (sale := case.sale) is None:
+        return None
+    if sale.key_name and transaction.get(till_keys.TILL_KEY, sale.key_name) is None:
+        return Reason.UNAUTHORIZED
+    closed = transaction.get(sales.SALE, sale.name)
+    return Reason.SALE_ENDED if closed and closed.attempt != case.attempt else None
 
 
 def entry_for(action: str, case: Case, pseudonym: str | None, result: Result) -> audit.Entry:

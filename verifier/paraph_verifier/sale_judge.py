@@ -8,9 +8,10 @@ from paraph.messages.client import Result
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
 from paraph.scan import Specimen
+from paraph.signature import Signature
 from paraph_verifier.claims import Case
 from paraph_verifier.judge import Judge
-from paraph_verifier.recorder import is_ended_elsewhere
+from paraph_verifier.recorder import lapse_of
 from paraph_verifier.registrar import Application, Registrar
 from paraph_verifier.store import people
 from paraph_verifier.store.records import Transaction
@@ -24,6 +25,8 @@ class SaleJudge:
         self.close = judge.close
 
     def capture(self, case: Case, specimen: Specimen) -> Result:
+        if isinstance(specimen, Signature) and len({*zip(specimen.x, specimen.y, strict=True)}) < 2:
+            return self.close(case, Result.of(Reason.UNUSABLE, "a dot is not a signature"))
         with self._store.writing() as transaction:
             return self._record(transaction, case, None, Result(Outcome.CAPTURED), [specimen])
 
@@ -34,8 +37,8 @@ class SaleJudge:
 
     def enroll(self, case: Case, application: Application, new: Sequence[Specimen]) -> Result:
         with self._store.writing() as transaction:
-            if is_ended_elsewhere(transaction, case):
-                return Result.of(Reason.SALE_ENDED)
+            if lapse := lapse_of(transaction, case):
+                return self._record(transaction, case, None, Result.of(lapse))
             _require_new(transaction, case.user)
             person = self._registrar.write(transaction, application, new, case.pad)
             return self._record(transaction, case, person.pseudonym, Result(Outcome.ENROLLED))

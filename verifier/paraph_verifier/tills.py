@@ -12,6 +12,7 @@ from paraph.messages import sales as m
 from paraph.messages.sales import Sale, Scope
 from paraph.names import plain_text, user_id
 from paraph.reasons import Reason
+from paraph.scan import Scan
 from paraph_verifier.claims import OpenSale
 from paraph_verifier.store import people, sales, till_keys
 from paraph_verifier.store.clock import DAY_S, Expiry
@@ -63,14 +64,20 @@ class Tills:
             return _find(transaction, _holder(transaction, request.key), request)
 
     def open(self, request: m.StartSale) -> OpenSale:
+        sale = request.sale
         with self._store.reading() as transaction:
             till = _holder(transaction, request.key)
-            found = _find(transaction, till, m.FindSale(request.key, sale=request.sale))
-        if found.result:
+            found = _find(transaction, till, m.FindSale(request.key, sale=sale))
+            person = people.find(transaction, user_id(sale.user)) if sale.user else None
+            closed = transaction.get(sales.SALE, found.name)
+        if closed and not (request.came_late and closed.attempt == request.attempt):
             raise Refused(Reason.SALE_ENDED)
-        if request.sale.own_ink != bool(request.specimens):
+        if sale.own_ink != bool(request.specimens):
             raise Refused(Reason.BAD_REQUEST, "signatures come with `own_ink`, and only with it")
-        return OpenSale(found.name, request.sale, till.name, request.page_open)
+        if any(isinstance(each, Scan) != sale.scan for each in request.specimens):
+            raise Refused(Reason.BAD_REQUEST, "pictures come with `scan`, and only they do")
+        key_name, pseudonym = till.name and till.key_name, person.pseudonym if person else None
+        return OpenSale(found.name, sale, till.name, request.page_open, key_name, pseudonym)
 
     def issue_ticket(self, request: m.IssueTicket) -> m.Ticket:
         with self._store.reading() as transaction:

@@ -61,8 +61,8 @@ FORMATS = {
 }
 
 
-def read_specimen(path: Path, options: ReadOptions = NO_OPTIONS) -> Specimen:
-    return read_file(path, options)[1]
+def read_specimen(path: Path | str, options: ReadOptions = NO_OPTIONS) -> Specimen:
+    return read_file(Path(path), options)[1]
 
 
 def read_signature(path: Path, options: ReadOptions = NO_OPTIONS) -> Signature:

@@ -1,5 +1,6 @@
 """Messages about sales. A sale is whatever a till asks a signature for, under a reference."""
 
+import os
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -22,6 +23,10 @@ MAX_SUBMITTED_BYTES = 15 * 2**20
 SaleKind = Literal["verify", "capture", "enroll"]
 Key = Annotated[str, Meta(max_length=MAX_KEY_LENGTH)]
 Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$")]
+
+
+def new_attempt_name() -> str:
+    return os.urandom(16).hex()
 
 
 class Scope(StrEnum):
@@ -47,6 +52,7 @@ class Sale(msgspec.Struct, frozen=True, omit_defaults=True):
     keep_days: Annotated[float, Meta(gt=0, le=MAX_KEEP_DAYS)] | None = None
     timeout_s: Timeout | None = None
     own_ink: bool = False
+    scan: bool = False
     ink_sha256: Digest | None = None
 
     def __post_init__(self) -> None:
@@ -56,6 +62,8 @@ class Sale(msgspec.Struct, frozen=True, omit_defaults=True):
             raise ValueError("only an enrollment has `consent`")
         if self.kind == "enroll" and (self.picture or self.keep_days):
             raise ValueError("an enrollment has no `picture` and no `keep_days`")
+        if self.scan and (self.kind == "capture" or self.picture or not self.own_ink):
+            raise ValueError("`scan` is for your own ink, and not for a capture or a `picture`")
 
     @property
     def scopes(self) -> set[Scope]:
@@ -80,13 +88,22 @@ class FindSale(Message, frozen=True):
 
 
 class StartSale(Message, frozen=True):
-    """`page_open`: a signer's page is there to show the sale."""
+    """`page_open`: a signer's page is there to show the sale.
+
+    `timeout_s` is the terminal's, for a sale that has none of its own. Sent again with
+    `came_late`, it starts nothing, and takes back the accept that reached the terminal too late.
+    """
 
     key: Key
     sale: Sale
     pad: PadName | None = None
     page_open: bool = False
+    timeout_s: Timeout | None = None
     specimens: tuple[Specimen, ...] = ()
+    attempt: Annotated[str, Meta(pattern="^[0-9a-f]{32}$")] = msgspec.field(
+        default_factory=new_attempt_name
+    )
+    came_late: bool = False
 
 
 class IssueTicket(Message, frozen=True):

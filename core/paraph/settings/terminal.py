@@ -74,6 +74,8 @@ class Texts(Section, frozen=True):
         "I can have them erased at any time."
     )
     pin: Text = "PIN"
+    pin_prompt: Text = "Please type your PIN"
+    pin_back: Text = "Sign"
     done: Text = "Done"
     clear: Text = "Clear"
     cancel: Text = "Cancel"

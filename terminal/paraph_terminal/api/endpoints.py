@@ -110,14 +110,16 @@ class Endpoints:
     async def show(self, reference: Reference, request: Request, wait: Wait = 0) -> AttemptReport:
         """Read a sale, also long after it has ended."""
         with self._waiting(wait):
-            return await _report(await self._sales.find(request.state.key, reference), wait)
+            key = request.state.key
+            return await self._report(key, await self._sales.find(key, reference), wait)
 
     async def cancel(self, reference: Reference, request: Request) -> AttemptReport:
         """Cancel a sale and wait for its end. A signature that has arrived is still judged."""
-        signing = await self._sales.find(request.state.key, reference)
+        key = request.state.key
+        signing = self._sales.find_open(key, reference) or await self._sales.find(key, reference)
         if self._terminal.attempt is signing:
             self._terminal.cancel()
-        return await _report(signing, CANCEL_WAIT_S)
+        return await self._report(key, signing, CANCEL_WAIT_S)
 
     async def follow(self, reference: Reference, request: Request) -> Response:
         """The prompts and the live ink of a sale, as lines of JSON until it ends."""
@@ -154,7 +156,7 @@ class Endpoints:
             signing, is_new = await self._sales.start(key, *await self._with_ink(key, sale, ink))
             response.status_code = 201 if is_new else 200
             response.headers["Location"] = f"/v1/attempts/{quote(sale.reference, safe='')}"
-            return await _report(signing, wait_s)
+            return await self._report(key, signing, wait_s)
 
     async def _with_ink(
         self, key: str, sale: m.Sale, ink: models.OwnInk
@@ -170,7 +172,7 @@ class Endpoints:
         sale = msgspec.structs.replace(sale, ink_sha256=digest)
         await self._sales.ask(m.FindSale(key, sale=sale), m.FoundSale)  # its scopes come first
         async with self._decoding:
-            return sale, await own_ink.read_all(files, ink.page)
+            return sale, await own_ink.read_all(files, ink.page, scans=sale.scan)
 
     @contextmanager
     def _waiting(self, wait_s: float) -> Iterator[None]:
@@ -182,9 +184,11 @@ class Endpoints:
         finally:
             self._waiters -= bool(wait_s)
 
-
-async def _report(signing: SigningRequest, wait_s: float) -> AttemptReport:
-    assert signing.sale
-    with suppress(TimeoutError):
-        await asyncio.wait_for(signing.ended.wait(), wait_s)
-    return AttemptReport.of(signing.sale, signing.result)
+    async def _report(self, key: str, signing: SigningRequest, wait_s: float) -> AttemptReport:
+        sale = signing.sale
+        assert sale
+        with suppress(TimeoutError):
+            await asyncio.wait_for(signing.ended.wait(), wait_s)
+        if signing.result and signing.result.reason is Reason.SALE_ENDED:
+            signing = await self._sales.find(key, sale.reference)
+        return AttemptReport.of(signing.sale or sale, signing.result)

@@ -27,7 +27,13 @@ def _as_reference(text: str) -> str:
 def _as_consent(text: str) -> str:
     if not text.strip():
         raise ValueError("it is blank")
-    return plain_text(text, "it")
+    return plain_text(" ".join(text.split()), "it")
+
+
+def _as_shown(text: str) -> str:
+    # An override of the writing direction would show another amount than the receipt binds.
+    plain_text("".join(text.split()), "it")
+    return text
 
 
 Line = Annotated[str, Field(min_length=1, max_length=MAX_REFERENCE_LENGTH)]
@@ -46,9 +52,11 @@ class _SaleFields(_Body):
     """The person. A capture has none, and the other kinds need one."""
     reference: Annotated[Line, AfterValidator(_as_reference)]
     """Names the sale. Use each once."""
-    name: Line | None = None
+    name: Annotated[Line, AfterValidator(_as_shown)] | None = None
     """Shown in place of the id."""
-    detail: Annotated[str, Field(min_length=1, max_length=80)] | None = None
+    detail: Annotated[str, Field(min_length=1, max_length=80), AfterValidator(_as_shown)] | None = (
+        None
+    )
     """Shown too, such as the amount."""
     consent: Consent | None = None
     """For an enrollment: what the person agrees to by signing."""
@@ -70,6 +78,10 @@ class _SaleFields(_Body):
     def _brings_ink(self) -> bool:
         return False
 
+    @property
+    def _brings_scans(self) -> bool:
+        return False
+
     def sale(self, usual_consent: str) -> Sale:
         consent = self.consent
         if self.kind == "enroll" and consent is None:
@@ -88,6 +100,7 @@ class _SaleFields(_Body):
             self.keep_days,
             self.timeout_s,
             self._brings_ink,
+            self._brings_scans,
         )
 
 
@@ -95,7 +108,16 @@ class AttemptRequest(_SaleFields):
     """A request for a signature at the terminal."""
 
 
-class TicketRequest(_SaleFields):
+class _OwnInkFields(_SaleFields):
+    scan: bool = False
+    """The signatures are pictures of paper. They are compared only with enrolled scans."""
+
+    @property
+    def _brings_scans(self) -> bool:
+        return self.scan
+
+
+class TicketRequest(_OwnInkFields):
     """The one sale that a ticket is good for."""
 
     own_ink: bool = False
@@ -117,7 +139,7 @@ class OwnInk(_Body):
     """Of a PDF or TIFF that has several."""
 
 
-class SubmissionRequest(_SaleFields, OwnInk):
+class SubmissionRequest(_OwnInkFields, OwnInk):
     """A sale with the caller's own ink: one signature, or 3 to 12 for an enrollment."""
 
     @property

@@ -37,11 +37,13 @@ def as_file(signature: str | list[Any] | dict[str, Any]) -> bytes:
         raise InputError("a data URL in `signatures` is not whole base64") from None
 
 
-async def read_all(files: list[bytes], page: int | None) -> tuple[Specimen, ...]:
+async def read_all(files: list[bytes], page: int | None, *, scans: bool) -> tuple[Specimen, ...]:
     specimens = []
     for number, content in enumerate(files, 1):
         try:
-            if images.is_image(content[:HEAD_BYTES]):
+            if images.is_image(content[:HEAD_BYTES]) != scans:
+                raise InputError("a sale with `scan` takes pictures, and no other sale does")
+            if scans:
                 specimens.append(await _read_apart(content, page))
             else:
                 specimens.append(await asyncio.to_thread(_read, content, None))

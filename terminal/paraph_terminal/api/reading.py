@@ -14,7 +14,7 @@ from paraph.client import Refused
 from paraph.formats import check_counts
 from paraph.messages import sales as m
 from paraph.reasons import Reason
-from paraph.web.exchange import Problem, read_bytes
+from paraph.web.exchange import MAX_BODY_BYTES, Problem, read_bytes
 from paraph.web.guard import shown_key, unauthorized
 from paraph_terminal.api.sales import Sales
 from paraph_terminal.keys import AccessKeys
@@ -58,9 +58,16 @@ def till_route(keys: AccessKeys, sales: Sales, uploads: set[str]) -> type[APIRou
 
     async def read(request: Request, path: str) -> Request:
         request.state.key = key = _verifier_key(request, keys)
-        if path not in uploads:
+        length = request.headers.get("content-length", "0")
+        is_large = "transfer-encoding" in request.headers or int(length) > MAX_BODY_BYTES
+        if not (is_large and path in uploads):
             return _ParsedRequest(request, await read_bytes(request))
-        await sales.ask(m.CheckKey(key), m.KeyHolds)
+        if not key.startswith(m.TICKET_PREFIX):
+            await sales.ask(m.CheckKey(key), m.KeyHolds)
+        elif (found := await sales.ask(m.FindSale(key), m.FoundSale)).result:
+            raise Refused(Reason.TICKET_SPENT)
+        elif not (found.sale and found.sale.own_ink):
+            return _ParsedRequest(request, await read_bytes(request))
         async with turns:
             body = await read_bytes(request, MAX_UPLOAD_BYTES, MAX_UPLOAD_S)
             return await asyncio.to_thread(_ParsedRequest, request, body)

@@ -57,19 +57,19 @@ class Sales:
         except TimeoutError:
             raise Unreachable(Reason.VERIFIER_LOST) from None
 
+    def find_open(self, key: str, reference: str) -> SigningRequest | None:
+        """Without the verifier, so that a sale can be cancelled while that stalls."""
+        request = self._recall(key, reference)
+        return request if request and request.result is None else None
+
     async def find(self, key: str, reference: str) -> SigningRequest:
-        recalled = self._recall(key, reference)
-        if recalled and not recalled.ended.is_set():
-            return recalled  # so that it can be cancelled while the verifier stalls
         try:
             found = await self.ask(m.FindSale(key, reference), m.FoundSale)
-        except Fault:
-            if recalled:
-                return recalled
-            raise
-        if request := self._known(key, found):
-            return request
-        raise Refused(Reason.UNKNOWN_REFERENCE)
+        except Fault as fault:
+            return self._recall_unrecorded(key, reference, fault)
+        return self._known(key, found) or self._recall_unrecorded(
+            key, reference, Refused(Reason.UNKNOWN_REFERENCE)
+        )
 
     async def start(
         self, key: str, sale: m.Sale, specimens: tuple[Specimen, ...] = ()
@@ -79,12 +79,13 @@ class Sales:
             found = await self.ask(m.FindSale(key, sale=sale), m.FoundSale)
             request = self._known(key, found)
         except Fault as fault:
-            if (request := self._recall(key, sale.reference)) is None:
-                if not key.startswith(m.TERMINAL_KEY_PREFIX):
-                    raise
-                # Not remembered, so that a repeat finds what the store may hold.
+            if key.startswith(m.TERMINAL_KEY_PREFIX) and not self._recall(key, sale.reference):
                 reason = fault.reason if isinstance(fault, Unreachable) else Reason.FAULT
-                return _ended(sale, Result.of(reason, str(fault))), True
+                request = _ended(sale, Result.of(reason, str(fault)))
+                # Not under the sale's own name, so that a repeat finds what the store may hold.
+                self._remember(f"unchecked {sale.reference}", key, request)
+                return request, True
+            request = self._recall_unrecorded(key, sale.reference, fault)
         if request is None:
             return self._begin(found.name, key, sale, specimens), True
         if key.startswith(m.TICKET_PREFIX):
@@ -108,15 +109,25 @@ class Sales:
                 return remembered.request
         return None
 
+    def _recall_unrecorded(self, key: str, reference: str, otherwise: Exception) -> SigningRequest:
+        """What the store holds comes only from there, since it may have been erased."""
+        request = self._recall(key, reference)
+        if request is None or (request.result and request.result.receipt):
+            raise otherwise
+        return request
+
+    def _remember(self, name: str, key: str, request: SigningRequest) -> None:
+        self._remembered[name] = _Remembered(request, {key})
+        if len(self._remembered) > MAX_REMEMBERED:
+            self._remembered.popitem(last=False)
+
     def _known(self, key: str, found: m.FoundSale) -> SigningRequest | None:
         here = self._remembered.get(found.name)
         if here:
             if found.sale and here.request.sale and not found.sale.asks_for(here.request.sale):
                 raise Refused(Reason.REFERENCE_REUSED)
             here.keys.add(key)
-            result = here.request.result
-            # The signer was told that a late accept had failed, so the till must hear the same.
-            if result is None or found.result is None or result.reason is Reason.LATE:
+            if here.request.result is None or found.result is None:
                 return here.request
         return _ended(found.sale, found.result) if found.sale and found.result else None
 
@@ -131,11 +142,10 @@ class Sales:
             page_open = terminal.feed.viewers > 0
             if sale.kind == "enroll" and not page_open:
                 raise Problem(409, "no-page", "no signer's page is open to show the consent")
-            if not terminal.begin(request, m.StartSale(key, sale, terminal.pad, page_open)):
+            start = m.StartSale(key, sale, terminal.pad, page_open, terminal.settings.timeout_s)
+            if not terminal.begin(request, start):
                 raise Problem(409, "busy", "another attempt is open; repeat the request after it")
-        self._remembered[name] = _Remembered(request, {key})
-        if len(self._remembered) > MAX_REMEMBERED:
-            self._remembered.popitem(last=False)
+        self._remember(name, key, request)
         return request
 
     def _submit(self, request: SigningRequest, message: m.StartSale) -> None:

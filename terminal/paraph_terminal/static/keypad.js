@@ -7,8 +7,8 @@ const PIN_DIGITS = 6;
 export class Keypad {
   #digits = "";
 
-  constructor(onPin) {
-    this.onPin = onPin;
+  constructor(onPin, onToggle) {
+    Object.assign(this, { onPin, onToggle });
     const keys = [..."123456789", "⌫", "0"];
     find("#keys").append(...keys.map((key) => make("button", { type: "button", onclick: () => this.#press(key) }, key)));
     addEventListener("keydown", ({ key }) => {
@@ -30,9 +30,10 @@ export class Keypad {
   }
 
   #open(isOpen) {
+    if (isOpen === this.isOpen) return;
     document.body.toggleAttribute("data-keypad", isOpen);
-    find("#pin").ariaPressed = isOpen;
-    if (!isOpen) this.#set("");
+    this.#set("");
+    this.onToggle(isOpen);
   }
 
   #press(key) {

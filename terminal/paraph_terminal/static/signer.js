@@ -5,7 +5,15 @@ import { Pointer } from "./pointer.js";
 
 const part = (id) => document.getElementById(id);
 const ink = new Ink(part("ink"));
-const keypad = new Keypad((digits) => post("pin", { digits }).catch(() => {}));
+const keypad = new Keypad(
+  (digits) => post("pin", { digits }).catch(() => {}),
+  (isOpen) => {
+    if (isOpen) post("typing").catch(() => {});
+    part("pin").lastElementChild.textContent = isOpen ? texts.pin_back : texts.pin;
+    part("prompt").textContent = isOpen ? texts.pin_prompt : prompt;
+  },
+);
+let prompt = "";
 let pointer; // where the page is the pad
 let drawsOwnInk = false;
 
@@ -32,10 +40,12 @@ function greet(greeting) {
 
 function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts[`${view.state}_hint`] }) {
   const signing = view.state === "signing";
+  prompt = signing ? texts[view.again ? "again" : view.takes_ink ? "signing_screen" : "signing"] : "";
+  keypad.offer(view.takes_pin ?? false);
   const shown = {
     who: signing ? view.who : "",
     detail: view.detail,
-    prompt: signing ? texts[view.again ? "again" : view.takes_ink ? "signing_screen" : "signing"] : "",
+    prompt: keypad.isOpen ? texts.pin_prompt : prompt,
     number: view.total && texts.number.replace("{number}", view.number ?? 1).replace("{total}", view.total),
     consent: view.consent,
     heading: signing ? "" : words.heading,
@@ -49,11 +59,11 @@ function show(view, age_s = 0, words = { heading: texts[view.state], hint: texts
     if (part(id).textContent !== (text ?? "")) part(id).textContent = text ?? "";
   }
   part("detail").style.setProperty("--length", view.detail?.length ?? 1);
+  part("consent").style.setProperty("--length", view.consent?.length ?? 1);
   part("symbol").firstElementChild.setAttribute("href", `#${view.state}`);
   document.body.style.setProperty("--aspect", view.aspect ?? 0.6);
   document.body.dataset.state = view.state;
   ink.wipe();
-  keypad.offer(view.takes_pin ?? false);
   drawsOwnInk = view.takes_ink;
   if (drawsOwnInk) pointer ??= new Pointer(part("ink"), ink);
   pointer?.show(view.state);

@@ -82,13 +82,14 @@ class Enrollments:
         return await self._workers.run_admin(self._registrar.commit, application, taken, pad.name)
 
     async def collect(
-        self, lease: PadLease, application: Application, timeout_s: float
+        self, lease: PadLease, application: Application, timeout_s: float, reading_s: float = 0
     ) -> Sequence[Specimen]:
         count = application.request.count
         taken: list[Signature] = []
         prompt, repeats = lease.prompt(None, 1, count), 0
         while len(taken) < count:
-            taken.append(await lease.take(asyncio.get_running_loop().time() + timeout_s, prompt))
+            deadline = asyncio.get_running_loop().time() + timeout_s + (0 if taken else reading_s)
+            taken.append(await lease.take(deadline, prompt))
             check = partial(self._registrar.find_flaw, complete=len(taken) == count)
             if (flaw := await self._workers.run_admin(check, application, taken)) is None:
                 prompt = lease.prompt(None, len(taken) + 1, count)
