@@ -265,7 +265,7 @@ class Transaction:
 
     def count_deleted(self, kind: Kind[Any]) -> int:
         """Of a lasting kind."""
-        marks = records.c.name.between(f"{kind.name}/", f"{kind.name}/z")
+        marks = sa.and_(records.c.name >= f"{kind.name}/", records.c.name < f"{kind.name}/z")
         query = sa.select(sa.func.count()).where(records.c.kind == DELETED.name, marks)
         return self.connection.execute(query).scalar_one()
 
