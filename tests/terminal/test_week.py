@@ -242,7 +242,7 @@ def read_the_report(week):
     assert counts("person") == {
         "bo": [3, 1, 0, 0, 2],
         "cy": [6, 2, 1, 2, 2],
-        "jose": [11, 6, 0, 5, 0],
-        "(unknown or erased)": [2, 0, 0, 0, 2],
+        "jose": [13, 6, 0, 5, 2],
+        "(unknown or erased)": [0, 0, 0, 0, 0],
     }
     assert week.admin.check_audit().intact
