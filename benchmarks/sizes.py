@@ -82,7 +82,7 @@ def measure(sandbox, pad, name, signatures):
         "`verify` of a file": command("verify", "{id}", file),
         "`Admin.enroll`": lambda turn: admin.enroll(f"{name}-{turn}", references, consent="form"),
         "`Client.verify` at a pad": at_the_pad,
-        "`users export`": command("users", "export", "{id}", "--out", folder / "{id}.export"),
+        "`users export`": command("users", "export", "{id}", folder / "{id}.export"),
         "`users erase`": command("users", "erase", "{id}", "--yes"),
     }
     return {label: least_s(sandbox, action) for label, action in actions.items()}
