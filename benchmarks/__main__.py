@@ -25,6 +25,8 @@ def main():
         "trail": [],
         "sizes": [],
         "desk": [],
+        "api": [],
+        "kiosk": [],
     }
     failed = []
     for name, arguments in runs.items():
