@@ -26,7 +26,7 @@ def main():
         "sizes": [],
         "desk": [],
         "api": [],
-        "kiosk": [],
+        "kiosk": pens[2:],
     }
     failed = []
     for name, arguments in runs.items():

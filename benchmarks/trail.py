@@ -55,7 +55,7 @@ def seconds(sandbox, *arguments):
     before = readings()
     subprocess.run(
         [sys.executable, "-m", "paraph_cli", *arguments],
-        env=os.environ | {"PARAPH_HOME": str(sandbox.home)},
+        env=os.environ | {"PARAPH_HOME": str(sandbox.home), "PYTHONUNBUFFERED": ""},
         stdout=subprocess.DEVNULL,
         check=True,
     )
