@@ -15,6 +15,7 @@ def main():
     runs = {
         "dtw": [],
         "compare": pens,
+        "agreement": pens,
         "service": [corpora / "susig-visual"],
         "door": pens[2:],
         "capture": [],
