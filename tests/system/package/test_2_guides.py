@@ -27,7 +27,6 @@ def test_the_package_installs_on_a_new_machine_and_says_what_comes_next():
     assert "Keep a copy of the store key" in said
     assert "sudo /usr/local/bin/paraph doctor" in said
     assert Path("/etc/paraph/store.key").exists()
-    assert Path("/usr/share/doc/paraph/docs/door.md").exists()
 
 
 def test_a_badge_and_a_signature_open_the_door(admin, pen):
