@@ -121,8 +121,8 @@ class AsyncAdmin(AsyncClient):
     async def doors(self) -> tuple[Door, ...]:
         return (await self._ask(ListDoors(), Doors)).doors
 
-    async def retire_door(self, name: str) -> None:
-        await self._ask(RetireDoor(name), m.Done)
+    async def retire_door(self, name: str, replaced_by: str | None = None) -> None:
+        await self._ask(RetireDoor(name, replaced_by), m.Done)
 
     async def unlock(self, user: str) -> m.User:
         return await self._ask(m.Unlock(user), m.User)

@@ -1,6 +1,7 @@
 """What a change makes of a person's details. Nothing here touches the store."""
 
 from collections.abc import Collection, Iterable, Iterator
+from datetime import date
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -23,6 +24,10 @@ def by_hand(before: Details, change: Change) -> Details:
     after = _applied(before, change)
     gone = (*before.withdrawn_badges, *before.badges)
     withdrawn = tuple(badge for badge in gone if badge not in after.badges)
+    if change.suspended is not UNSET:
+        after = replace(after, suspended_by_hand=after.suspended)
+    if change.last_day is not UNSET:
+        after = replace(after, last_day_by_hand=after.last_day is not None)
     return replace(after, withdrawn_badges=withdrawn[-MAX_WITHDRAWN_BADGES:])
 
 
@@ -31,6 +36,16 @@ def by_staff_list(before: Details, change: Change, notes: list[str]) -> Details:
     if stale := [badge for badge in named if badge in before.withdrawn_badges]:
         notes.append(f"{change.user} keeps their present badges, since {stale[0]} was withdrawn.")
         change = replace(change, badges=UNSET, add_badges=())
+    if before.suspended_by_hand and change.suspended is False:
+        notes.append(f"{change.user} stays suspended, until `paraph users reinstate`.")
+        change = replace(change, suspended=UNSET)
+    last_day = before.last_day
+    is_later = (
+        last_day and change.last_day is not UNSET and (change.last_day or date.max) > last_day
+    )
+    if before.last_day_by_hand and is_later:
+        notes.append(f"{change.user} keeps the last day {last_day}, which was set by hand.")
+        change = replace(change, last_day=UNSET)
     return _applied(before, change)
 
 

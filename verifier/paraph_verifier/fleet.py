@@ -10,6 +10,7 @@ from paraph.client import Refused
 from paraph.messages import doors as m
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
+from paraph_verifier.staff import move_door
 from paraph_verifier.store import audit, doors, peer_keys
 from paraph_verifier.store.clock import DAY_S
 from paraph_verifier.store.door_counts import DoorCounts
@@ -74,7 +75,7 @@ class Fleet:
 
         return m.Doors(tuple(map(describe, known)))
 
-    def retire(self, seen: Sighting, name: str, actor: str) -> None:
+    def retire(self, seen: Sighting, name: str, replaced_by: str | None, actor: str) -> None:
         with self._store.writing() as transaction:
             if keys := [key.name for key in peer_keys.listed(transaction) if key.pad == name]:
                 cause = f"the door {name} still has the keys {', '.join(keys)}"
@@ -84,6 +85,7 @@ class Fleet:
             for each in self._presences(transaction, seen):
                 if name in each.pads and transaction.clock_s - each.clock_s < STALE_S:
                     raise Refused(Reason.BAD_REQUEST, f"the pad {name} is connected; unplug it")
+            move_door(transaction, name, replaced_by, actor)
             transaction.delete(DOOR, doors.record_name(transaction, name))
             entry = audit.Entry("retire-door", None, "done", pad=name, actor=actor)
             audit.append(transaction, entry)

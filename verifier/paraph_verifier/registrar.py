@@ -14,7 +14,7 @@ from paraph_verifier.matching.enrollment import Flaw, find_flaw
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.replay import fingerprint
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.roster import describe, erase_person, not_enrolled, record_expiry
+from paraph_verifier.roster import describe, expire_person, not_enrolled, record_expiry
 from paraph_verifier.store import audit, people
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
@@ -89,10 +89,9 @@ class Registrar:
         person = _current(transaction, request)
         if _version(person) != application.version:
             raise Refused(Reason.PROFILE_CHANGED)
-        if person is None:
-            if people.exists(transaction, request.user):  # its next holder inherits nothing
-                erase_person(transaction, request.user, "expire", application.actor)
-            person = people.create(transaction, request.user)
+        if person is None and people.exists(transaction, request.user):
+            person = expire_person(transaction, request.user, application.actor)
+        person = person or people.create(transaction, request.user)
         if person.is_enrolled:
             _change_references(transaction, person, request, new)
         else:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from paraph.settings.verifier import VerifierSettings
-from paraph_verifier.roster import erase_person
+from paraph_verifier.roster import expire_person
 from paraph_verifier.store import audit, open_tries, people, reviews, sales
 from paraph_verifier.store.records import Kind, RecordPlace, Transaction
 from paraph_verifier.store.sealing import Tampered
@@ -15,7 +15,7 @@ BATCH = 50  # doors wait while one batch is erased
 
 
 def _expire_person(transaction: Transaction, name: str, person: people.Person) -> None:
-    erase_person(transaction, person.user, "expire", None)
+    expire_person(transaction, person.user, None)
 
 
 def _expire_review(transaction: Transaction, name: str, review: reviews.Waiting) -> None:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from paraph.client import Refused
 from paraph.errors import Fault, InputError
 from paraph.messages import admin as m
+from paraph.messages.people import Details
 from paraph.names import user_id
 from paraph.reasons import Reason
 from paraph.settings.verifier import VerifierSettings
@@ -16,7 +17,7 @@ from paraph_verifier.admission import valid_pin
 from paraph_verifier.directory import Listing, Today
 from paraph_verifier.matching.replay import fingerprint, is_replay
 from paraph_verifier.policy.lockout import Lockout
-from paraph_verifier.store import audit, people, reviews, sales
+from paraph_verifier.store import audit, details, people, reviews, sales
 from paraph_verifier.store.dates import check_date, confirm_date
 from paraph_verifier.store.people import Person
 from paraph_verifier.store.records import Transaction
@@ -56,6 +57,19 @@ def erase_person(transaction: Transaction, user: str, action: str, actor: str | 
         sales.erase(transaction, name)
     pseudonym = people.erase(transaction, user)
     audit.append(transaction, audit.Entry(action, pseudonym, "done", actor=actor))
+
+
+def expire_person(transaction: Transaction, user: str, actor: str | None) -> Person | None:
+    """What an admin has said of them stays, or enrolling again would lift every limit."""
+    former = people.find(transaction, user)
+    erase_person(transaction, user, "expire", actor)
+    if former is None or former.details == Details():
+        return None
+    person = people.create(transaction, user)
+    details.change(transaction, person, former.details, None)
+    people.save(transaction, person)
+    audit.append(transaction, audit.Entry("change", person.pseudonym, "done", "kept", actor=actor))
+    return person
 
 
 def record_expiry(transaction: Transaction, person: Person, days: float | None, actor: str) -> None:

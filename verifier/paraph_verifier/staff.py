@@ -74,6 +74,29 @@ class Staff:
         return plan
 
 
+def move_door(transaction: Transaction, old: str, new: str | None, actor: str) -> None:
+    """Whoever has the old door gets the new. With none, nobody may be left without a door."""
+    everyone = (person for _, person in transaction.scan(people.PERSON) if person)
+    holders = {each.user: each.details for each in everyone if old in (each.details.doors or ())}
+    if new is None:
+        if stranded := sum(each.doors == (old,) for each in holders.values()):
+            raise Refused(
+                Reason.BAD_REQUEST,
+                f"{old} is the only door of {stranded} people. If its pad was replaced, run "
+                f"`paraph doors retire {old} --replaced-by NEW`; else change their doors first",
+            )
+        return
+    if new == old or new not in doors.expected_names(transaction):
+        raise Refused(Reason.BAD_REQUEST, f"there is no other door {new}; see `paraph status`")
+    differences = [
+        m.Difference(
+            user, own, replace(own, doors=tuple(sorted({*(own.doors or ()), new} - {old})))
+        )
+        for user, own in holders.items()
+    ]
+    _write(transaction, differences, actor, None)
+
+
 def _changed_meanwhile() -> Refused:
     return Refused(Reason.PROFILE_CHANGED, "people changed meanwhile; nothing was imported")
 

@@ -26,9 +26,13 @@ def list_doors(as_json: JsonOption = False) -> None:
 
 @app.command()
 def retire(
-    name: Annotated[str, typer.Argument(help="The pad's name.")], as_json: JsonOption = False
+    name: Annotated[str, typer.Argument(help="The pad's name.")],
+    replaced_by: Annotated[
+        str | None, typer.Option(metavar="PAD", help="Give its people this door in its place.")
+    ] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Stop expecting a door. Its records stay, and it is listed again if it connects."""
     with Admin() as admin:
-        admin.retire_door(name)
+        admin.retire_door(name, replaced_by)
     report({"retired": name}, f"Retired {name}.", as_json=as_json)

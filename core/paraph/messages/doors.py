@@ -25,6 +25,7 @@ class ListDoors(Message, frozen=True):
 
 class RetireDoor(Message, frozen=True):
     name: PadName
+    replaced_by: PadName | None = None
 
 
 class Door(msgspec.Struct, frozen=True):

@@ -31,7 +31,8 @@ class Details(msgspec.Struct, frozen=True):
     """Badges are in canonical form. `doors` is None for every door. Days are the verifier's.
 
     A door's old badge list never limited a claim by id, so doors that came from one are
-    `doors_for_badges_only`. No import gives a person one of their `withdrawn_badges` again.
+    `doors_for_badges_only`. No import gives a person one of their `withdrawn_badges` again,
+    or lifts a suspension or puts off a last day that was set by hand.
     """
 
     name: str = ""
@@ -42,6 +43,8 @@ class Details(msgspec.Struct, frozen=True):
     suspended: bool = False
     doors_for_badges_only: bool = False
     withdrawn_badges: tuple[str, ...] = ()
+    suspended_by_hand: bool = False
+    last_day_by_hand: bool = False
 
 
 class Change(msgspec.Struct, frozen=True):

@@ -25,6 +25,7 @@ def check_doors(plan: InstallPlan) -> Iterator[Finding]:
     absent = [door for door in doors if door.state != "ready"]
     for door in absent:
         mend = f"look at it or, if it has gone for good, run `paraph doors retire {door.name}`"
+        mend += ", with `--replaced-by NEW` if a pad of another name has taken its place"
         finding = warning if door.state == "never-seen" else fault
         yield finding("doors", f"{door.name}: {DOOR_STATES[door.state]}", mend)
     if doors and not absent:

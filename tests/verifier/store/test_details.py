@@ -1,6 +1,7 @@
 """Badges, doors, days and PINs: in the store, under wrong clocks, and through restores."""
 
 import random
+from collections import Counter
 from contextlib import suppress
 from datetime import date, timedelta
 
@@ -12,9 +13,11 @@ from paraph.messages import admin as m
 from paraph.messages.people import Change, ChangePerson, ImportPeople, SetPin
 from paraph.reasons import Reason
 from paraph_verifier import admission
+from paraph_verifier.fleet import Fleet, Sighting
 from paraph_verifier.staff import Staff
 from paraph_verifier.store import audit, integrity, people, rotation
 from paraph_verifier.store.clock import DAY_S
+from paraph_verifier.store.doors import KnownDoor
 from tests.stores import behind_its_back, damage
 
 
@@ -302,3 +305,51 @@ def test_whatever_came_before_it_a_restore_admits_nobody_who_was_shut_out(home, 
         home.restore(rng.choice(backups))
         assert admitted() <= before if "person" in lost else admitted() == before
         assert is_whole(home)
+
+
+@pytest.mark.parametrize("is_erased_first", [True, False])
+def test_an_expired_profile_leaves_its_limits_to_the_next(fake, home, tmp_path, is_erased_first):
+    home.enroll("ada", expires_in_days=1)
+    change(home, "ada", add_badges=("1", "2"), doors=("lab",), suspended=True)
+    change(home, "ada", withdraw_badges=("1",))
+    home.back_up(tmp_path / "backup")
+    if is_erased_first:
+        home.run(fake, days=2)
+        assert (shown(home, "ada").pen_references, shown(home, "ada").consents) == (0, ())
+    else:
+        home.stay_off(fake, days=2)
+    home.enroll("ada", 3)
+    home.restore(tmp_path / "backup")
+    import_people(home, Change("ada", badges=("1",)))
+    assert (holder(home, "1"), holder(home, "2"), bar(home, "ada")) == (None, "ada", "suspended")
+    change(home, "ada", suspended=False)
+    assert (bar(home, "ada"), bar(home, "ada", "lab")) == ("wrong-door", None)
+    assert is_whole(home)
+
+
+def test_a_list_lifts_only_what_a_list_has_set(home):
+    early, late = date(2040, 1, 1), date(2041, 1, 1)
+    import_people(home, *(Change(each, suspended=True, last_day=early) for each in ("ada", "bo")))
+    change(home, "ada", suspended=True, last_day=early)
+    for last_day in (late, None):
+        everyone = (Change(each, suspended=False, last_day=last_day) for each in ("ada", "bo"))
+        assert len(import_people(home, *everyone).notes) == 2
+        own, other = shown(home, "ada").details, shown(home, "bo").details
+        assert (own.suspended, own.last_day) == (True, early)
+        assert (other.suspended, other.last_day) == (False, last_day)
+
+
+def test_a_replaced_pad_takes_over_the_people_of_the_old_one(home):
+    def retire(replaced_by):
+        Fleet(home.store, "test", None).retire(seen, "old", replaced_by, "test")
+
+    pads = {name: KnownDoor(name) for name in ("old", "new")}
+    seen = Sighting(frozenset({"new"}), frozenset(), pads, Counter())
+    Fleet(home.store, "test", None).record(seen)
+    change(home, "ada", is_new=True, doors=("old",))
+    change(home, "bo", is_new=True, doors=("lab",))
+    for wrong, named in ((None, "only door of 1"), ("nwe", "no other door")):
+        with pytest.raises(Refused, match=named):
+            retire(wrong)
+    retire("new")
+    assert (bar(home, "ada", "new"), bar(home, "bo", "new")) == (None, "wrong-door")

@@ -58,7 +58,9 @@ class DoorWatch:
 
     async def retire(self, session: Session, request: RetireDoor) -> Done:
         seen, actor = await self._record(if_new=True), session.caller.actor
-        await self._workers.run_admin(self._fleet.retire, seen, request.name, actor)
+        await self._workers.run_admin(
+            self._fleet.retire, seen, request.name, request.replaced_by, actor
+        )
         return Done()
 
     async def _record(self, *, if_new: bool = False) -> Sighting:

@@ -90,4 +90,6 @@ def stricter(one: Details, other: Details) -> Details:
         one.suspended or other.suspended,
         bool(limited) and all(each.doors_for_badges_only for each in limited),
         tuple(dict.fromkeys(one.withdrawn_badges + other.withdrawn_badges)),
+        one.suspended_by_hand or other.suspended_by_hand,
+        one.last_day_by_hand or other.last_day_by_hand,
     )
