@@ -12,7 +12,8 @@ from paraph.scan import Scan
 from paraph_tools.simulated.scan_faults import pixels_of
 from paraph_verifier.matching.matcher import Matcher
 from paraph_verifier.matching.scans.cleaning import signature_place
-from tests.verifier.scans.paper import FONTS, OWNER, edges, filled, form, signed
+from tests.commands import paraph
+from tests.verifier.scans.paper import FONTS, OWNER, edges, filled, form, saved, signed
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,14 @@ def turned(picture, degrees, ground="white"):
 
 @pytest.mark.parametrize(
     ("layout", "degrees"),
-    [("us-cheque", 90), ("indian-cheque", 180), ("a4", 270), ("slip", 8), ("us-cheque", 155)],
+    [
+        ("us-cheque", 90),
+        ("indian-cheque", 180),
+        ("a4", 270),
+        ("slip", 8),
+        ("indian-cheque", -10),
+        ("us-cheque", 155),
+    ],
 )
 def test_a_page_is_read_at_any_angle(tmp_path, decide, layout, degrees):
     picture, place = filled(layout, OWNER, 5)
@@ -112,3 +120,16 @@ def test_what_the_blank_form_shows_is_no_evidence(tmp_path, decide):
         decide(read(None))
     with pytest.raises(InputError, match=r"page\.jpg: the page is not the form that --blank shows"):
         read(OWNER, "other")
+
+
+def test_compare_takes_a_blank_form_and_references_from_other_paper(tmp_path):
+    references = [saved(tmp_path, f"card-{number}", signed(OWNER, number)) for number in range(5)]
+    scan_of(with_facsimile(form("slip").picture), tmp_path, "blank")
+    scan_of(with_facsimile(filled("slip", OWNER, 5).picture), tmp_path)
+    done = [
+        paraph("compare", *references, tmp_path / "page.jpg", "--blank", blank)
+        for blank in (tmp_path / "blank.jpg", references[0], tmp_path / "none.png")
+    ]
+    assert [each.returncode for each in done] == [0, 2, 2]
+    assert "not the form that --blank shows" in done[1].stderr
+    assert "none.png: No such file" in done[2].stderr

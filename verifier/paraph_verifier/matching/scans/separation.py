@@ -38,7 +38,7 @@ MOST_BARE_MM = 160
 
 ENTANGLED = (
     "the signature cannot be told from the print or pattern behind it; "
-    "scan the page again in grey or colour at 300 dpi"
+    "scan the page again in colour at 300 dpi, or give an unsigned one with --blank"
 )
 
 

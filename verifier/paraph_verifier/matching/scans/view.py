@@ -20,8 +20,9 @@ LEAST_PRINT_PX, MOST_PRINT_PX = 150, 8000  # from which the skew is measured
 SLIGHT_DEGREES = 2.5  # so little skew is undone on the signature alone
 CLEARLY = 1.5  # how much sharper the lines of print must be than at no skew, or than is usual
 MOST_TILES, LEAST_TILE_EDGES = 30, 60
-AGREEING = 0.9
+AGREEING = 0.7  # how sure of its letters a levelled page must be, against the page as it came
 SURE_TURN = 5  # the summed log odds that make a page turn
+DECIDED = 15  # with this lead no more tiles are read
 MARGIN_MM = 4
 
 
@@ -70,7 +71,7 @@ def upright(view: View) -> tuple[View, float]:
         level = cv2.warpAffine(printed, cv2.getRotationMatrix2D(middle, degrees, 1), size)
         level_odds = _turn_odds(np.asarray(level, np.uint8))
         # The straightest lines may be a hatched background's, so the letters have to agree.
-        if level_odds.max() > AGREEING * odds.max():
+        if _lead(level_odds) >= AGREEING * min(_lead(odds), DECIDED):
             reach, turn, odds = _reach_of_ink(view), degrees, level_odds
         degrees = 0
     if odds.max() - odds[0] > SURE_TURN:
@@ -99,13 +100,17 @@ def _turn_odds(darkness: Grey) -> Floats:
     edges = letter_edges(_strong_ink(tiles) > 0)
     full, total = _full_darkness(darkness), np.zeros(4)
     for index in np.argsort(-edges)[:MOST_TILES]:
-        if edges[index] < LEAST_TILE_EDGES or np.diff(np.sort(total))[-1] > 3 * SURE_TURN:
+        if edges[index] < LEAST_TILE_EDGES or _lead(total) > DECIDED:
             break
         # Read all four ways, so that the network's leaning to one answer cancels.
         odds = [np.roll(read_turns(np.rot90(tiles[index], k) / full), -k) for k in range(4)]
         # No tile may count for much, since a margin's note or a logo can stand any way up.
         total += np.log(softmax(np.mean(odds, axis=0)) + 0.02)
     return np.asarray(total - total.mean())
+
+
+def _lead(odds: Floats) -> float:
+    return float(np.diff(np.sort(odds))[-1])
 
 
 def _print_of(view: View) -> Grey:
