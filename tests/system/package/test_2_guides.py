@@ -11,6 +11,10 @@ from tests.system.signing import TRIES, genuine, type_command_and_sign
 
 LINE, BADGE = 3, "0004821337"
 DOOR = f"""
+[terminal]  # the guest is slow
+timeout_s = 120
+outcome_s = 0.5
+
 [terminal.badge]
 reader = "Acme Badge Reader"
 
@@ -30,7 +34,7 @@ def test_the_package_installs_on_a_new_machine_and_says_what_comes_next():
 
 
 def test_a_badge_and_a_signature_open_the_door(admin, pen):
-    assert "in-use" in run("paraph", "devices").stdout
+    assert "in use" in run("paraph", "devices").stdout
     with Keyboard("Acme Badge Reader") as reader, GpioBridge() as relay:
         SETTINGS.write_text(SETTINGS.read_text() + machine.SLOW_VERIFIER + DOOR)
         run("paraph", "install")
@@ -40,6 +44,7 @@ def test_a_badge_and_a_signature_open_the_door(admin, pen):
         assert machine.faults(machine.doctor()) == []
         assert 1 << LINE not in relay.levels
         for _ in range(TRIES):
+            until(lambda: machine.ask_terminal("http://127.0.0.1:7470", "/health"))
             reader.type_line(BADGE)
             until(machine.is_signing)
             pen.write(genuine())
