@@ -83,7 +83,7 @@ def test_a_doors_own_list_is_imported_for_that_door_alone(run, verifier):
     assert import_old_list(plan) is None
     verifier.admin().change_person("holder", is_new=True, add_badges=("31",))
     old.write_text("badge,id,name\n31,o1,Olga\n")
-    assert "was not imported: holder and o1 would both hold" in import_old_list(plan)
+    assert "was not imported: both holder and o1 would hold" in import_old_list(plan)
     old.write_text("badge,id,name\n32,o1,Olga\n")
     assert "--door PAD" in run("doctor").stdout
     assert "would open them all" in run("users", "import", old, "--yes").stderr

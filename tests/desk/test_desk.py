@@ -127,15 +127,21 @@ def test_a_person_is_added_changed_and_given_a_pin_on_their_page(desk, verifier)
         desk.get_by_label("New badge").fill(badge)
         press(desk, "Give badge")
         expect(desk.locator("#badges")).to_contain_text(badge.lstrip("0"))
+    desk.get_by_label("Last day").fill("2099-12-31")  # typed, and saved only later
     desk.locator("#badges button").first.dblclick(delay=150)
     expect(desk.locator("#badges")).to_contain_text("Withdrawn: 71")
     admin.change_person("e17", name="Søren Berg")  # another admin, meanwhile
-    desk.get_by_label("Last day").fill("2099-12-31")
     press(desk, "Save")
     expect(desk.locator("#person h1")).to_have_text("Søren Berg")
     details = admin.user("e17").details
     assert (details.badges, details.doors) == (("72",), ("simulated",))
     assert details.last_day == date(2099, 12, 31)
+    admin.change_person("e17", doors=[])
+    desk.get_by_label("Every door").check()
+    press(desk, "Save")
+    expect(desk.locator("#message")).to_contain_text("Someone else has changed their doors")
+    assert admin.user("e17").details.doors == ()
+    admin.change_person("e17", doors=["simulated"])
 
     desk.get_by_label("Until").fill(str(date.today() + timedelta(9)))
     press(desk, "Make a PIN")
@@ -200,8 +206,10 @@ def test_an_uncertain_scan_stands_beside_its_references_until_it_is_judged(desk,
     expect(pictures).to_have_count(1 + len(admin.review(admin.reviews()[0].review).references))
     until(lambda: pictures.evaluate_all("all => all.every((each) => each.naturalWidth > 0)"))
     expect(desk.locator("#scans tbody tr").first).to_contain_text("needed 0.30")
+    desk.evaluate("() => { window.setTimeout = () => {} }")  # however slow this machine is
     desk.get_by_role("button", name="Forged").dblclick(delay=150)
     expect(desk.locator("#message")).to_contain_text("The scan of Grace is recorded as forged")
+    expect(desk.get_by_role("button", name="Forged")).to_be_disabled()
     expect(desk.locator("#review h2")).to_have_text("Ada")
     assert [review.user for review in admin.reviews()] == ["Ada"]
     admin.erase("Ada")

@@ -127,6 +127,8 @@ def _plan(transaction: Transaction, request: m.ImportPeople) -> m.ImportPlan:
         if after != before or not (door or user in known):
             differences.append(m.Difference(user, known.get(user), after))
     unchanged = len(changes) - len(differences)
+    if door:
+        differences += _taken_off({user: known[user] for user in missing}, door)
     if request.suspend_missing:
         active = [user for user in missing if not known[user].suspended]
         differences += [
@@ -138,6 +140,15 @@ def _plan(transaction: Transaction, request: m.ImportPeople) -> m.ImportPlan:
         notes.append(f"No door is called {name} yet; `paraph status` lists the doors.")
     digest = hashlib.sha256(msgspec.msgpack.encode(differences)).hexdigest()
     return m.ImportPlan(tuple(differences), unchanged, len(missing), tuple(notes), digest)
+
+
+def _taken_off(missing: dict[str, m.Details], door: str) -> list[m.Difference]:
+    """Those whom an earlier list of this door admitted, and this one does not."""
+    return [
+        m.Difference(user, own, replace(own, doors=tuple(d for d in own.doors if d != door)))
+        for user, own in missing.items()
+        if own.doors_for_badges_only and own.doors and door in own.doors
+    ]
 
 
 def _check_new_ids(new: Sequence[str], missing: Sequence[str]) -> None:
@@ -172,7 +183,7 @@ def _check_badges(transaction: Transaction, differences: Sequence[m.Difference])
             if stored and stored.user not in changed:
                 other = stored.user
             if other != each.user:
-                cause = f"{other} and {each.user} would both hold the badge {badge}"
+                cause = f"both {other} and {each.user} would hold the badge {badge}"
                 raise Refused(Reason.BAD_REQUEST, f"{cause}; withdraw it from one first")
 
 

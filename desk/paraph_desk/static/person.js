@@ -12,19 +12,20 @@ const NO_DETAILS = { name: "", doors: null, first_day: null, last_day: null };
 const form = find("#details");
 const records = historyList("person", () => shown.user);
 let shown = null;
+let filledFrom = NO_DETAILS; // what the form showed before anything was typed
 let latest;
 
 const fill = (selector, ...children) => find(selector).replaceChildren(...children.filter(Boolean));
 const line = (...children) => make("div", { className: "row" }, ...children);
 
 // Without an id, the page adds a person.
-async function load(user) {
+async function load(user, keepsTyping = false) {
   const own = (latest = Symbol());
   const [person, doors] = await Promise.all([user && post("people/show", { user }), loadDoorNames()]);
   if (own !== latest) return;
   shown = person;
   fill("#person h1", make("bdi", {}, person ? person.details.name || user : "New person"));
-  fillDetails(person?.details ?? NO_DETAILS, doors);
+  if (!keepsTyping) fillDetails(person?.details ?? NO_DETAILS, doors);
   fill("#person-actions", ...(person ? actions(person) : []));
   find("#known").hidden = !person;
   if (person) {
@@ -34,15 +35,16 @@ async function load(user) {
   if (own === latest) find("#person").ariaBusy = false;
 }
 
-const reload = () => load(shown.user);
+const reload = () => load(shown.user, true);
 
-async function change(fields, news) {
+async function change(fields, news, keepsTyping = true) {
   const person = await post("people/change", { change: { user: shown?.user, ...fields }, is_new: !shown });
-  await load(person.user);
+  await load(person.user, keepsTyping);
   say(news);
 }
 
 function fillDetails(details, knownDoors) {
+  filledFrom = details;
   const { user, name, first_day, last_day, every } = form.elements;
   Object.assign(user, { value: shown?.user ?? "", readOnly: Boolean(shown) });
   [name.value, first_day.value, last_day.value] = [details.name, details.first_day ?? "", details.last_day ?? ""];
@@ -54,9 +56,8 @@ function fillDetails(details, knownDoors) {
 }
 
 form.elements.every.onchange = () => (find("#door-boxes").hidden = form.elements.every.checked);
-form.onsubmit = handling(() => {
+form.onsubmit = handling(async () => {
   const { user, name, first_day, last_day, every } = form.elements;
-  const before = shown?.details ?? NO_DETAILS;
   const typed = {
     name: name.value.trim(),
     doors: every.checked ? null : new FormData(form).getAll("door"),
@@ -64,8 +65,17 @@ form.onsubmit = handling(() => {
     last_day: last_day.value || null,
   };
   const plain = (value) => JSON.stringify(Array.isArray(value) ? [...value].sort() : value);
-  const changed = Object.entries(typed).filter(([field, value]) => plain(value) !== plain(before[field]));
-  return change({ user: user.value.trim(), ...Object.fromEntries(changed) }, "Saved. It holds at every door.");
+  const changed = Object.entries(typed).filter(([field, value]) => plain(value) !== plain(filledFrom[field]));
+  if (shown && !changed.length) return say("Nothing has changed.");
+  const fields = Object.fromEntries(changed);
+  if (shown && "doors" in fields) {
+    const { details } = await post("people/show", { user: shown.user });
+    if (plain(details.doors) !== plain(filledFrom.doors)) {
+      await load(shown.user);
+      throw new Error("someone else has changed their doors, which are shown now. Nothing was saved");
+    }
+  }
+  return change({ user: user.value.trim(), ...fields }, "Saved. It holds at every door.", false);
 });
 
 function actions(person) {
@@ -120,7 +130,7 @@ async function setPin(last_day) {
   const made = await post("people/pin", { user, last_day });
   if (made) await confirmed(made.pin, `This is the PIN of ${user}, to the end of ${last_day}. It cannot be shown again.`, "Done", false);
   else say(`${user} has no PIN now.`);
-  await load(user);
+  await load(user, true);
 }
 
 async function erase(user) {

@@ -1,9 +1,10 @@
-import { find, make } from "./dom.js";
+import { find, findAll, make } from "./dom.js";
 import { get, post } from "./link.js";
 import { button, day, fillList, moment, name, say, scoreCell } from "./parts.js";
 
 const VERDICTS = { accept: "recorded as genuine", reject: "recorded as forged", discard: "discarded" };
 const WATCH_MS = 2000;
+const LOOKING_MS = 1500;
 let shown = null;
 
 export async function loadScans() {
@@ -40,11 +41,20 @@ setInterval(async () => {
   listScans(reviews);
 }, WATCH_MS);
 
+// The next scan's buttons appear under the pointer, where a slow second click would judge it unseen.
+function holdVerdicts() {
+  for (const each of findAll("#review button")) {
+    each.disabled = true;
+    setTimeout(() => (each.disabled = false), LOOKING_MS);
+  }
+}
+
 async function compare({ review, user, time, reference }) {
   const { scan, references } = await post("reviews/show", { review });
   const close = (verdict) => async () => {
     await post("reviews/close", { review, verdict });
     await loadScans();
+    holdVerdicts();
     say(`The scan of ${user} is ${VERDICTS[verdict]}, and erased.`);
   };
   const column = (heading, content) => make("div", {}, make("h3", {}, heading), content);

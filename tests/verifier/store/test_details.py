@@ -89,7 +89,7 @@ def test_a_profile_without_details_passes_anywhere(home):
 @pytest.mark.parametrize(
     ("fields", "cause"),
     [
-        ({"add_badges": ("01",)}, "ada and bo would both hold the badge 1"),
+        ({"add_badges": ("01",)}, "both ada and bo would hold the badge 1"),
         ({"add_badges": ("--",)}, "needs a letter or a digit"),
         ({"withdraw_badges": ("1",)}, "bo has no badge 1"),
         ({"name": "a\u202eb"}, "control characters"),
@@ -109,7 +109,7 @@ def test_an_import_swaps_badges_and_changes_all_or_nothing(home):
     import_people(home, Change("ada", badges=("1",)), Change("bo", badges=("2",)), Change("cy"))
     plan = import_people(home, Change("ada", badges=("2",)), Change("bo", badges=("1",)))
     assert (holder(home, "1"), holder(home, "2"), plan.missing) == ("bo", "ada", 1)
-    with pytest.raises(Refused, match="would both hold"):
+    with pytest.raises(Refused, match="would hold"):
         import_people(home, Change("new", badges=("3",)), Change("cy", badges=("1",)))
     with pytest.raises(Refused, match="the list has Ada, the store ada"):
         import_people(home, Change("Ada"))
@@ -146,7 +146,7 @@ def test_the_lists_of_two_doors_admit_the_same_people_as_before(home):
     passes = [(u, door) for u in ("ada", "bo") for door in "abc" if not bar(home, u, door)]
     assert passes == [("ada", "a"), ("bo", "a"), ("bo", "b")]
     assert bar(home, "ada", "till", by_badge=False) is None
-    with pytest.raises(Refused, match="would both hold"):
+    with pytest.raises(Refused, match="would hold"):
         import_people(home, Change("cy", add_badges=("1",)), door="c")
 
 
@@ -353,3 +353,15 @@ def test_a_replaced_pad_takes_over_the_people_of_the_old_one(home):
             retire(wrong)
     retire("new")
     assert (bar(home, "ada", "new"), bar(home, "bo", "new")) == (None, "wrong-door")
+
+
+def test_a_doors_later_list_takes_off_whom_it_no_longer_has(home):
+    ada, bo = Change("ada", add_badges=("1",)), Change("bo", add_badges=("2",))
+    for door in ("front", "back"):
+        import_people(home, ada, bo, door=door)
+    import_people(home, ada, door="front")
+    assert (bar(home, "ada"), bar(home, "bo"), bar(home, "bo", "back")) == (
+        None,
+        "wrong-door",
+        None,
+    )
