@@ -143,7 +143,7 @@ def test_a_client_that_floods_and_never_reads_stalls_nobody(verifier, pad, clien
 
 def test_an_oversized_message_is_not_read(verifier, door, client):
     monitor = door.socket.get_monitor_socket(512)  # disconnected
-    door.send(Claim("x" * 10_000))
+    door.send(Claim("x" * 17 * 2**20))
     assert monitor.poll(60_000)
     monitor.close()
     assert client.status().version
