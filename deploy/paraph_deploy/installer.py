@@ -157,7 +157,14 @@ def _go_live(target: Target, before: Setup, after: Setup, say: Callable[[str], N
             raise
         say(f"{fault}\nGoing back to {before.release}")
         _switch(target, before)
-        live.restart(before.services)
+        try:
+            live.restart(before.services)
+        except Fault:
+            _switch(target, after)
+            raise Fault(
+                "the upgrade failed, and the earlier release does not start either, so the store "
+                "may have been migrated; mend the cause above, and run `paraph install` again"
+            ) from None
         raise Fault("the upgrade failed, and the earlier release runs again") from None
 
 

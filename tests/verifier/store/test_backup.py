@@ -149,3 +149,12 @@ def test_a_host_that_missed_the_last_copy_of_the_key_really_rotates(home, store,
     second = rotation.rotate(store, home.key_file, "test").key_id
     assert list(read_keys(home.key_file)) == [second] != [first]
     assert behind_its_back(store, "SELECT DISTINCT key_id FROM records") == [(second,)]
+
+
+def test_what_a_restore_would_refuse_is_no_good_backup(tmp_path):
+    home = Home(tmp_path / "home")
+    home.enroll("ada", expires_in_days=9)
+    assert not home.back_up(tmp_path / "nightly.db").summary.problem
+    behind_its_back(home.store, "UPDATE records SET expires_at = 'abc' WHERE kind = 'person'")
+    assert home.back_up(tmp_path / "nightly.db").file.name == "nightly.db.damaged"
+    home.stop()

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from paraph.errors import Fault
 from paraph.files import private_file, remove_drafts
 from paraph_verifier.store.database import JOURNAL_SUFFIXES, Damaged, Database, is_damage
-from paraph_verifier.store.schema import REVISION, metadata
+from paraph_verifier.store.schema import REVISION, metadata, records
 
 BATCH = 200
 CHUNK_BYTES = 1 << 20
@@ -82,6 +82,11 @@ class DraftDatabase(Database):
                 statements.write(f"INSERT INTO main.{table} SELECT {names} FROM source.{table}")
             statements.commit()
             statements.write("DETACH source")
+        with self.reading() as copy:
+            # No seal covers this column, and a restore would refuse a value of another type.
+            odd = sa.func.typeof(records.c.expires_at).not_in(("real", "null"))
+            if copy.scalar(sa.select(sa.func.count()).where(odd)):
+                raise Damaged(f"{source.name} is damaged")
 
     @contextmanager
     def _filling(self, source: Database, for_backup: bool) -> Iterator[list[sa.Table]]:
