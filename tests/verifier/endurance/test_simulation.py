@@ -24,6 +24,7 @@ from paraph_verifier.store import rotation
 from paraph_verifier.store.clock import DAY_S
 from paraph_verifier.store.keyfile import read_keys
 from paraph_verifier.store.schema import records
+from paraph_verifier.store.statements import PostgresStatements, Statements
 from tests.stores import (
     FakeTime,
     behind_its_back,
@@ -43,6 +44,8 @@ DISK_STEPS = [
     (os, "unlink"),
     (os, "link"),
     (sa.Connection, "commit"),
+    (Statements, "commit"),
+    (PostgresStatements, "commit"),
 ]
 
 
