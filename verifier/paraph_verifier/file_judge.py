@@ -13,7 +13,6 @@ from paraph_verifier.claims import Case, Claimant
 from paraph_verifier.file_scoring import ScoredFile, score_file
 from paraph_verifier.judge import Judge
 from paraph_verifier.matching.replay import is_replay
-from paraph_verifier.policy.lockout import Lockout
 from paraph_verifier.policy.weighing import Verdict, needed_score, weigh
 from paraph_verifier.store import audit, people, reviews
 from paraph_verifier.store.people import Person
@@ -55,7 +54,7 @@ class FileJudge:
             else:
                 failures = 0 if isinstance(probe, Scan) else claimant.failures
                 case = replace(case, pass_mark=needed_score((), failures, scored.pass_mark))
-                result = self._apply(transaction, case, person, claimant.failures, scored)
+                result = self._apply(transaction, case, claimant, person, scored)
                 result = replace(result, score=float(scored.decision.score), place=scored.place)
                 if result.outcome is Outcome.REJECT and not _is_sent_again(
                     transaction, case, person, result
@@ -70,8 +69,8 @@ class FileJudge:
         self,
         transaction: Transaction,
         case: Case,
+        claimant: Claimant,
         person: Person,
-        failures: int,
         scored: ScoredFile,
     ) -> Result:
         probe, decision, own = scored.probe, scored.decision, scored.fingerprint
@@ -88,12 +87,11 @@ class FileJudge:
                 return Result.of(reason, review=queued)
             passes = decision.outcome is Outcome.ACCEPT
         else:
-            passes = weigh([decision.score], failures, scored.pass_mark) is Verdict.ACCEPT
+            passes = weigh([decision.score], claimant.failures, scored.pass_mark) is Verdict.ACCEPT
         if not passes:
             return Result.of(Reason.MISMATCH)
-        person.set_lockout(Lockout(), scan=case.is_scan)
         people.add_fingerprints(transaction, person, [own])
-        people.save(transaction, person)
+        claimant.clear_count()
         return Result(Outcome.ACCEPT)
 
 

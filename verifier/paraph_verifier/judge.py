@@ -18,7 +18,7 @@ from paraph_verifier.matching.replay import is_replay
 from paraph_verifier.profiles import Profiles, Version
 from paraph_verifier.recorder import Recorder, entry_for
 from paraph_verifier.store import audit, open_tries, people
-from paraph_verifier.store.people import Person
+from paraph_verifier.store.people import Person, Pin
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.store import Store
 
@@ -117,15 +117,18 @@ class Judge:
         """The try has been counted. The profile and the replay memory are left alone."""
         with self._store.reading() as transaction:
             pin = self._claimant(transaction, case).pin
-        if admission.pin_matches(pin, digits):
-            with self._store.writing() as transaction:
-                claimant = self._claimant(transaction, case)
-                if claimant.pin == pin:
-                    claimant.clear_count()
-                    result = self._record(transaction, case, claimant, Result.of(Reason.PIN))
-            if claimant.pin == pin:
-                return self._if_fresh(case, result, fresh_until)
+        if admission.pin_matches(pin, digits) and (result := self._accept_pin(case, pin)):
+            return self._if_fresh(case, result, fresh_until)
         return self.close(case, Result.of(Reason.WRONG_PIN), counted=True)
+
+    def _accept_pin(self, case: Case, pin: Pin | None) -> Result | None:
+        """None if it has ended or changed while it was being checked."""
+        with self._store.writing() as transaction:
+            claimant = self._claimant(transaction, case)
+            if claimant.pin != pin:
+                return None
+            claimant.clear_count()
+            return self._record(transaction, case, claimant, Result.of(Reason.PIN))
 
     def _if_fresh(self, case: Case, result: Result, fresh_until: float) -> Result:
         if result.accepted and time.monotonic() > fresh_until:

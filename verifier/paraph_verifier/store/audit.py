@@ -2,7 +2,7 @@
 
 import hmac
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, starmap
 from typing import Any, NamedTuple
@@ -23,9 +23,7 @@ _NAMES = audit.columns.keys()
 _LINKED = [name for name in _NAMES if name not in ("link", "pass_mark")]
 _INSERT = f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({', '.join('?' * len(_NAMES))})"
 # The fields of an `AuditRecord`, with the pseudonym standing in for the id.
-_SHOWN = sa.select(
-    *(audit.c.get(name, audit.c.pseudonym) for name in AuditRecord.__struct_fields__)
-)
+SHOWN = sa.select(*(audit.c.get(name, audit.c.pseudonym) for name in AuditRecord.__struct_fields__))
 
 Row = Mapping[Any, Any]
 
@@ -78,7 +76,7 @@ def scores_under(transaction: Transaction, pseudonym: str, reference: str) -> li
 def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> list[AuditRecord]:
     equal = {"pseudonym": pseudonym, "action": wanted.action}
     equal |= {"outcome": wanted.outcome, "pad": wanted.pad}
-    query = _SHOWN.filter_by(**{k: v for k, v in equal.items() if v is not None})
+    query = SHOWN.filter_by(**{k: v for k, v in equal.items() if v is not None})
     if wanted.since is not None:
         query = query.where(audit.c.time >= wanted.since)
     if wanted.until is not None:
@@ -87,7 +85,12 @@ def read(transaction: Transaction, wanted: ReadAudit, pseudonym: str | None) -> 
     if wanted.after is not None:
         query = query.where(serial < wanted.after if wanted.newest_first else serial > wanted.after)
     query = query.order_by(serial.desc() if wanted.newest_first else serial).limit(wanted.limit)
-    records = list(starmap(AuditRecord, transaction.connection.execute(query).all()))
+    return with_users(transaction, transaction.connection.execute(query).all())
+
+
+def with_users(transaction: Transaction, shown: Iterable[Sequence[Any]]) -> list[AuditRecord]:
+    """The records in rows of `SHOWN`, each with the id that its pseudonym still leads to."""
+    records = list(starmap(AuditRecord, shown))
     users = _users_met(transaction.count_deleted(ALIAS))
     unmet = {record.pseudonym for record in records if record.pseudonym not in users}
     aliases = transaction.get_many(ALIAS, list(filter(None, unmet)))

@@ -10,13 +10,12 @@ import sqlalchemy as sa
 from paraph.messages.admin import AuditRecord, ReadHistory
 from paraph.outcome import Outcome
 from paraph.reasons import Reason
-from paraph_verifier.store import people
+from paraph_verifier.store.audit import SHOWN, with_users
 from paraph_verifier.store.records import Transaction
 from paraph_verifier.store.schema import audit
 
 MOST_LOOKED_UP = 500
 _DECISIONS = ("verify", "verify-file")
-_COLUMNS = [audit.c[name] for name in AuditRecord.__struct_fields__ if name in audit.c]
 
 
 class Count(NamedTuple):
@@ -35,7 +34,7 @@ def history(
     transaction: Transaction, wanted: ReadHistory, pseudonym: str | None, limit: int
 ) -> list[AuditRecord]:
     """Newest first: all that concerns one person, or else everyone's decisions."""
-    query = sa.select(*_COLUMNS).order_by(audit.c.serial.desc()).limit(limit)
+    query = SHOWN.order_by(audit.c.serial.desc()).limit(limit)
     if wanted.before is not None:
         query = query.where(audit.c.serial < wanted.before)
     if wanted.day:
@@ -51,14 +50,7 @@ def history(
         outcomes = set(wanted.outcomes or Outcome)
         queries = [query.where(audit.c.outcome == each.value) for each in outcomes]
     rows = [row for each in queries for row in transaction.connection.execute(each)]
-    rows = sorted(rows, key=lambda row: -row.serial)[:limit]
-    users = {name: _user_of(transaction, name) for name in {row.pseudonym for row in rows}}
-    return [AuditRecord(**row._asdict(), user=users[row.pseudonym]) for row in rows]
-
-
-def _user_of(transaction: Transaction, pseudonym: str | None) -> str | None:
-    alias = transaction.get(people.ALIAS, pseudonym) if pseudonym else None
-    return alias.user if alias else None
+    return with_users(transaction, sorted(rows, key=lambda row: -row.serial)[:limit])
 
 
 def _on_day(transaction: Transaction, day: date) -> sa.ColumnElement[bool]:
